@@ -1,0 +1,280 @@
+package org.proc2dbt.parse.tsql;
+
+import java.util.ArrayList;
+import org.proc2dbt.parse.grammar.TSqlParser.DerivedTableContext;
+import org.proc2dbt.syntax.Expression;
+import org.proc2dbt.parse.grammar.TSqlParser.FromClauseContext;
+import org.proc2dbt.parse.grammar.TSqlParser.FunctionTableContext;
+import org.proc2dbt.parse.grammar.TSqlParser.GroupByContext;
+import org.proc2dbt.parse.grammar.TSqlParser.InstantContext;
+import org.proc2dbt.parse.grammar.TSqlParser.JoinContext;
+import java.util.List;
+import java.util.Locale;
+import org.proc2dbt.source.Name;
+import org.proc2dbt.parse.grammar.TSqlParser.NamedTableContext;
+import org.proc2dbt.parse.grammar.TSqlParser.NestedTableContext;
+import org.jspecify.annotations.Nullable;
+import org.proc2dbt.syntax.ObjectName;
+import org.proc2dbt.parse.grammar.TSqlParser.OffsetFetchContext;
+import org.proc2dbt.parse.grammar.TSqlParser.OrderedQueryContext;
+import org.antlr.v4.runtime.ParserRuleContext;
+import org.proc2dbt.parse.grammar.TSqlParser.PivotContext;
+import org.proc2dbt.parse.grammar.TSqlParser.QueryContext;
+import org.proc2dbt.syntax.QuerySyntax;
+import org.proc2dbt.parse.grammar.TSqlParser.QueryTermContext;
+import org.proc2dbt.parse.grammar.TSqlParser.RowShapeContext;
+import org.proc2dbt.parse.grammar.TSqlParser.SelectContext;
+import org.proc2dbt.parse.grammar.TSqlParser.SelectItemContext;
+import java.util.Set;
+import org.proc2dbt.parse.grammar.TSqlParser.SetOperatorContext;
+import org.proc2dbt.source.Span;
+import org.proc2dbt.syntax.Statement;
+import org.proc2dbt.parse.grammar.TSqlParser.SystemTimeContext;
+import org.proc2dbt.parse.grammar.TSqlParser.TableAliasContext;
+import org.proc2dbt.parse.grammar.TSqlParser.TablePrimaryContext;
+import org.proc2dbt.syntax.TableSource;
+import org.proc2dbt.parse.grammar.TSqlParser.TableSourceContext;
+import org.proc2dbt.parse.grammar.TSqlParser.TopContext;
+import org.proc2dbt.parse.grammar.TSqlParser.ValueRowsContext;
+import org.proc2dbt.parse.grammar.TSqlParser.VariableTableContext;
+import org.proc2dbt.parse.grammar.TSqlParser.WithClauseContext;
+import static java.util.Objects.requireNonNull;
+import org.proc2dbt.syntax.QuerySyntax.CommonTable;
+import org.proc2dbt.syntax.QuerySyntax.SetOperation;
+import org.proc2dbt.syntax.TableSource.Join;
+
+/** Builds queries and their FROM clauses. */
+final class Queries {
+  /** Hints that old code writes without WITH, so that they look like a function's arguments. */
+  private static final Set<String> HINTS =
+      Set.of("nolock", "readuncommitted", "readcommitted", "updlock", "rowlock", "paglock", "tablock", "tablockx", "xlock", "nowait", "readpast", "serializable", "repeatableread", "noexpand");
+
+  private final Batch batch;
+  final Expressions expressions;
+
+  Queries(Batch batch) {
+    this.batch = batch;
+    this.expressions = new Expressions(batch, this);
+  }
+
+  QuerySyntax query(QueryContext rule) {
+    return query(commonTables(rule.withClause()), rule.orderedQuery());
+  }
+
+  QuerySyntax query(List<CommonTable> with, OrderedQueryContext rule) {
+    Span span = batch.span(rule);
+    QuerySyntax query = setOperations(rule, span);
+    OffsetFetchContext paging = rule.offsetFetch();
+    if (rule.orderBy() != null || paging != null) {
+      query =
+          new QuerySyntax.Ordered(
+              query,
+              expressions.order(rule.orderBy()),
+              paging == null ? null : expressions.value(paging.value(0)),
+              paging == null ? null : expressions.optional(paging.value(1)),
+              span);
+    }
+    if (rule.queryTail().FOR() != null) {
+      String options = rule.queryTail().getText().substring("for".length()).toLowerCase(Locale.ROOT);
+      query = new QuerySyntax.Serialized(query, options, batch.span(rule.queryTail()));
+    }
+    return with.isEmpty() ? query : new QuerySyntax.With(with, query, span);
+  }
+
+  List<CommonTable> commonTables(@Nullable WithClauseContext rule) {
+    if (rule == null) {
+      return List.of();
+    }
+    return rule.commonTable().stream()
+        .map(each -> new CommonTable(Batch.name(each.id()), Batch.names(each.names()), query(each.query()), batch.origin(each)))
+        .toList();
+  }
+
+  /** INTERSECT binds first. A run of one operator becomes one node, so long unions stay flat. */
+  private QuerySyntax setOperations(OrderedQueryContext rule, Span span) {
+    List<QueryTermContext> terms = rule.queryTerm();
+    if (terms.size() == 1) {
+      return term(terms.get(0));
+    }
+    List<SetOperatorContext> operators = rule.setOperator();
+    List<QuerySyntax> run = new ArrayList<>();
+    String operator = "";
+    for (int at = 0; at < terms.size(); at++) {
+      String next = at == 0 ? "" : String.join(" ", batch.words(operators.get(at - 1)));
+      if (run.size() > 1 && !next.equals(operator)) {
+        run = new ArrayList<>(List.of(new SetOperation(operator, run, span)));
+      }
+      operator = next;
+      List<QuerySyntax> intersected = new ArrayList<>(List.of(term(terms.get(at))));
+      while (at < operators.size() && operators.get(at).INTERSECT() != null) {
+        intersected.add(term(terms.get(++at)));
+      }
+      run.add(intersected.size() == 1 ? intersected.get(0) : new SetOperation("intersect", intersected, span));
+    }
+    return run.size() == 1 ? run.get(0) : new SetOperation(operator, run, span);
+  }
+
+  private QuerySyntax term(QueryTermContext term) {
+    SelectContext rule = term.select();
+    if (rule == null) {
+      return query(term.query());
+    }
+    return new QuerySyntax.Select(
+        rule.DISTINCT() != null,
+        top(rule.top()),
+        items(rule.selectItem()),
+        rule.objectName() == null ? null : batch.objectName(rule.objectName()),
+        from(rule.fromClause()),
+        expressions.optional(rule.where),
+        groupBy(rule.groupBy()),
+        expressions.optional(rule.having),
+        batch.span(rule));
+  }
+
+  private List<Expression> groupBy(@Nullable GroupByContext rule) {
+    if (rule == null) {
+      return List.of();
+    }
+    if (rule.WITH() != null || rule.ALL() != null) {
+      return List.of(new Expression.Other(rule.ALL() != null ? "GROUP BY ALL" : "WITH ROLLUP or CUBE", batch.span(rule)));
+    }
+    return rule.groupItem().stream()
+        .map(item -> item.value() == null ? new Expression.Other("A grouping set", batch.span(item)) : expressions.value(item.value()))
+        .toList();
+  }
+
+  QuerySyntax.@Nullable Top top(@Nullable TopContext rule) {
+    if (rule == null) {
+      return null;
+    }
+    Expression count;
+    if (rule.query() != null) {
+      count = new Expression.Subquery(query(rule.query()), batch.span(rule));
+    } else if (rule.value() != null) {
+      count = expressions.value(rule.value());
+    } else {
+      count = rule.NUMBER() != null ? expressions.literal(rule.NUMBER().getSymbol()) : expressions.variable(rule.VARIABLE());
+    }
+    return new QuerySyntax.Top(count, rule.PERCENT() != null, rule.TIES() != null);
+  }
+
+  List<QuerySyntax.Item> items(List<SelectItemContext> rules) {
+    return rules.stream().map(this::item).toList();
+  }
+
+  private QuerySyntax.Item item(SelectItemContext rule) {
+    if (rule.value() == null) {
+      return new QuerySyntax.Star(rule.id().isEmpty() ? null : batch.objectName(rule), batch.span(rule));
+    }
+    Expression value = expressions.value(rule.value());
+    if (rule.VARIABLE() != null) {
+      Expression assigned = expressions.compound(expressions.variable(rule.VARIABLE()), rule.COMPOUND(), value);
+      return new QuerySyntax.Assignment(new Name(rule.VARIABLE().getText()), assigned);
+    }
+    return new QuerySyntax.Value(value, rule.alias() == null ? null : Batch.name(rule.alias()), batch.commentsAround(rule));
+  }
+
+  QuerySyntax.Values values(ValueRowsContext rule) {
+    List<List<Expression>> rows =
+        rule.valueRow().stream()
+            .map(row -> row.rowValue().stream().map(each -> expressions.valueOrDefault(each.value(), each)).toList())
+            .toList();
+    return new QuerySyntax.Values(rows, batch.span(rule));
+  }
+
+  @Nullable TableSource from(@Nullable FromClauseContext rule) {
+    if (rule == null) {
+      return null;
+    }
+    return rule.tableSource().stream()
+        .map(this::source)
+        .reduce((left, right) -> new Join(Join.Kind.CROSS, left, right, null, right.span()))
+        .orElseThrow();
+  }
+
+  TableSource source(TableSourceContext rule) {
+    TableSource source = primary(rule.tablePrimary());
+    for (JoinContext join : rule.join()) {
+      source = join(source, join);
+    }
+    return source;
+  }
+
+  private TableSource join(TableSource left, JoinContext rule) {
+    Span span = batch.span(rule);
+    PivotContext pivot = rule.pivot();
+    if (pivot != null) {
+      return new TableSource.Pivot(
+          pivot.UNPIVOT() != null, left, expressions.value(pivot.value()), batch.objectName(pivot.objectName()),
+          Batch.names(pivot.names()), Batch.name(pivot.tableAlias().id()), span);
+    }
+    if (rule.tablePrimary() != null) {
+      Join.Kind apply = rule.CROSS() != null ? Join.Kind.CROSS_APPLY : Join.Kind.OUTER_APPLY;
+      return new Join(rule.APPLY() == null ? Join.Kind.CROSS : apply, left, primary(rule.tablePrimary()), null, span);
+    }
+    Join.Kind kind =
+        rule.LEFT() != null ? Join.Kind.LEFT : rule.RIGHT() != null ? Join.Kind.RIGHT : rule.FULL() != null ? Join.Kind.FULL : Join.Kind.INNER;
+    return new Join(kind, left, source(rule.tableSource()), expressions.expression(rule.expression()), span);
+  }
+
+  private TableSource primary(TablePrimaryContext rule) {
+    Span span = batch.span(rule);
+    TableAliasContext named = rule.getRuleContext(TableAliasContext.class, 0);
+    Name alias = named == null ? null : Batch.name(named.id());
+    List<Name> columns = named == null ? List.of() : Batch.names(named.names());
+    if (rule instanceof NamedTableContext it) {
+      return named(it, new TableSource.Named(batch.objectName(it.objectName()), alias, span));
+    } else if (rule instanceof FunctionTableContext it) {
+      ObjectName name = batch.objectName(it.objectName());
+      List<Expression> arguments = expressions.arguments(it.callArguments());
+      return !arguments.isEmpty() && arguments.stream().allMatch(Queries::isHint)
+          ? new TableSource.Named(name, alias, span)
+          : new TableSource.TableFunction(name, arguments, shape(it.rowShape()), alias, columns, span);
+    } else if (rule instanceof VariableTableContext it) {
+      return it.method() == null
+          ? new TableSource.Named(batch.variableName(it.VARIABLE()), alias, span)
+          : new TableSource.Other("An XML method", span);
+    } else if (rule instanceof NestedTableContext it) {
+      return source(it.tableSource());
+    } else if (rule instanceof DerivedTableContext it) {
+      if (it.query() == null && it.valueRows() == null) {
+        Statement.Change change = new Changes(batch, this).change(List.of(), (ParserRuleContext) it.getChild(1), it);
+        return new TableSource.Changes(change, requireNonNull(alias), columns, span);
+      }
+      return new TableSource.Derived(it.query() != null ? query(it.query()) : values(it.valueRows()), requireNonNull(alias), columns, span);
+    }
+    ObjectName openrowset = new ObjectName(List.of(new Name("openrowset")), span);
+    return new TableSource.TableFunction(openrowset, List.of(), List.of(), alias, columns, span);
+  }
+
+  private TableSource named(NamedTableContext rule, TableSource.Named table) {
+    if (rule.tableHints().stream().anyMatch(hint -> hint.TABLESAMPLE() != null)) {
+      return new TableSource.Other("TABLESAMPLE", table.span());
+    }
+    SystemTimeContext time = rule.systemTime();
+    if (time == null) {
+      return table;
+    }
+    if (time.OF() == null) {
+      return new TableSource.Other("This form of FOR SYSTEM_TIME", table.span());
+    }
+    InstantContext instant = time.instant(0);
+    return new TableSource.AsOf(
+        table, instant.STRING() != null ? expressions.literal(instant.start) : expressions.variable(instant.VARIABLE()), table.span());
+  }
+
+  private List<TableSource.ShapeColumn> shape(@Nullable RowShapeContext rule) {
+    if (rule == null) {
+      return List.of();
+    }
+    return rule.shapeColumn().stream()
+        .map(each -> new TableSource.ShapeColumn(
+            Batch.name(each.id(0)), expressions.type(each.dataType()),
+            each.STRING() == null ? null : Batch.unquoted(each.STRING().getSymbol()), each.AS() != null))
+        .toList();
+  }
+
+  private static boolean isHint(Expression argument) {
+    return argument instanceof Expression.Reference reference && HINTS.contains(reference.name().last().folded());
+  }
+}

@@ -1,0 +1,151 @@
+package org.proc2dbt.parse.tsql;
+
+import java.util.ArrayList;
+import org.proc2dbt.parse.Comments;
+import java.util.List;
+import java.util.Locale;
+import org.proc2dbt.source.Name;
+import org.jspecify.annotations.Nullable;
+import org.proc2dbt.syntax.ObjectName;
+import org.proc2dbt.source.Origin;
+import org.proc2dbt.syntax.ParsedFile;
+import org.proc2dbt.source.Refusal;
+import org.proc2dbt.source.SourceFile;
+import org.proc2dbt.syntax.Statement;
+import org.proc2dbt.parse.grammar.TSqlParser.StatementContext;
+import org.antlr.v4.runtime.Token;
+import static java.util.Objects.requireNonNullElse;
+import org.proc2dbt.parse.grammar.TSqlLexer;
+import org.proc2dbt.parse.grammar.TSqlParser;
+
+/** Parses one T-SQL file. A syntax error costs one routine, or one statement of a script. */
+public final class TSqlReader {
+  private final List<Token> tokens;
+  private final Batch batch;
+
+  private TSqlReader(SourceFile file, List<Token> tokens, Comments comments) {
+    this.tokens = tokens;
+    this.batch = new Batch(file, tokens, comments);
+  }
+
+  public static ParsedFile read(SourceFile original) {
+    SourceFile file = Sqlcmd.apply(original);
+    Comments comments = new Comments(file);
+    List<Statement> statements = new ArrayList<>();
+    for (List<Token> tokens : Tokens.batches(file, comments)) {
+      TSqlReader reader = new TSqlReader(file, tokens, comments);
+      int kind = Tokens.routineKindAt(tokens, 0);
+      if (kind > 0) {
+        statements.add(reader.routine(kind));
+      } else {
+        reader.script(statements);
+      }
+    }
+    return new ParsedFile(file, statements);
+  }
+
+  private Statement routine(int kindAt) {
+    try {
+      batch.checkNesting();
+      return new Definitions(batch).routine(batch.parse(0, TSqlParser::routine));
+    } catch (Refusal refusal) {
+      String word = tokens.get(kindAt).getText().toLowerCase(Locale.ROOT);
+      Origin origin = origin(0, tokens.size());
+      ObjectName name = requireNonNullElse(nameAt(kindAt + 1), new ObjectName(List.of(new Name("line " + origin.span().line())), origin.span()));
+      return new Statement.UnparsedRoutine(word.equals("proc") ? "procedure" : word, name, refusal.causes().get(0), origin);
+    }
+  }
+
+  private void script(List<Statement> statements) {
+    try {
+      batch.checkNesting();
+    } catch (Refusal refusal) {
+      statements.add(unparsed(refusal, 0, tokens.size()));
+      return;
+    }
+    Statements builder = new Statements(batch);
+    int previous = -1;
+    for (int at = 0; at < tokens.size(); ) {
+      try {
+        if (at == 0 && startsWithBareCall()) {
+          statements.add(builder.bareCall(batch.parse(0, TSqlParser::bareCall)));
+        } else {
+          StatementContext statement = batch.parse(at, TSqlParser::scriptStatement).statement();
+          if (statement == null) {
+            return;
+          }
+          statements.add(builder.statement(statement));
+        }
+        previous = at;
+        at = batch.position();
+      } catch (Refusal refusal) {
+        // Where no statement can start, the fault is the tail of the one before, which is not whole.
+        if (previous >= 0 && refusal.causes().get(0).span().start() == tokens.get(at).getStartIndex() && Tokens.typeAt(tokens, at) != TSqlLexer.END) {
+          statements.remove(statements.size() - 1);
+          at = previous;
+        }
+        int end = nextDefinition(refusal.causes().get(0).span().start(), at);
+        statements.add(unparsed(refusal, at, end));
+        previous = -1;
+        at = end;
+      }
+    }
+  }
+
+  private boolean startsWithBareCall() {
+    int type = Tokens.typeAt(tokens, 0);
+    return (type == TSqlLexer.WORD || type == TSqlLexer.BRACKETED) && Tokens.typeAt(tokens, 1) != TSqlLexer.COLON;
+  }
+
+  /** After an error only definitions are worth reading: the script itself cannot run. */
+  private int nextDefinition(int errorOffset, int failedAt) {
+    int at = firstWord(failedAt) + 1;
+    while (at < tokens.size() && !(tokens.get(at).getStartIndex() >= errorOffset && startsDefinition(at))) {
+      at++;
+    }
+    return Math.min(at, tokens.size());
+  }
+
+  private int firstWord(int from) {
+    int at = from;
+    while (Tokens.typeAt(tokens, at) == TSqlLexer.SEMICOLON) {
+      at++;
+    }
+    return at;
+  }
+
+  private boolean startsDefinition(int at) {
+    return Tokens.typeAt(tokens, at) == TSqlLexer.CREATE
+        || (Tokens.typeAt(tokens, at) == TSqlLexer.ALTER && Tokens.typeAt(tokens, at + 1) == TSqlLexer.TABLE);
+  }
+
+  private Statement unparsed(Refusal refusal, int from, int to) {
+    ObjectName table = null;
+    boolean changesRows = false;
+    for (int at = from; at < to; at++) {
+      int type = Tokens.typeAt(tokens, at);
+      if (table == null && startsDefinition(at) && Tokens.typeAt(tokens, at + 1) == TSqlLexer.TABLE) {
+        table = nameAt(at + 2);
+      }
+      changesRows |=
+          Tokens.typeAt(tokens, at - 1) != TSqlLexer.ON
+              && (type == TSqlLexer.INSERT || type == TSqlLexer.UPDATE || type == TSqlLexer.DELETE
+                  || type == TSqlLexer.MERGE || type == TSqlLexer.SELECT || type == TSqlLexer.TRUNCATE
+                  || type == TSqlLexer.EXEC || type == TSqlLexer.EXECUTE);
+    }
+    boolean definition = !changesRows && startsDefinition(firstWord(from));
+    return new Statement.Unparsed(refusal.causes().get(0), definition, table, origin(from, to));
+  }
+
+  private @Nullable ObjectName nameAt(int at) {
+    try {
+      return batch.objectName(batch.parse(at, TSqlParser::objectName));
+    } catch (Refusal noName) {
+      return null;
+    }
+  }
+
+  private Origin origin(int from, int to) {
+    return Origin.at(batch.span(tokens.get(from)).through(batch.span(tokens.get(to - 1))));
+  }
+}

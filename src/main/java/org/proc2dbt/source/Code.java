@@ -1,0 +1,138 @@
+package org.proc2dbt.source;
+
+import java.util.Locale;
+
+/** The catalogue of everything that proc2dbt reports. The docs and {@code explain} print it. */
+public enum Code {
+  UNREADABLE_FILE(
+      "The file could not be opened, is not text, or does not decode.",
+      "Check the file, or name its encoding, as in --encoding windows-1252."),
+  SYNTAX_ERROR(
+      "The text is not valid T-SQL, or uses a form that the grammar lacks.",
+      "Correct the statement. If SQL Server accepts it, report it as a gap in the grammar."),
+  TOO_LARGE("The input is past a stated limit.", "Split the file or the procedure."),
+  SQLCMD_VARIABLE(
+      "A SQLCMD variable has no value in its file.",
+      "Give it one with a :setvar line. If the $(...) is only text, split the string after the $."),
+  INVALID_SQL(
+      "SQL Server would reject the statement, given the DDL in the input.",
+      "Check that the DDL in the input is the current one."),
+  MISSING_DDL(
+      "The meaning depends on a table whose definition is not in the input.",
+      "Add the table's CREATE TABLE to the input."),
+  UNKNOWN_PROCEDURE(
+      "A called procedure is not in the input, so it may change any table.",
+      "Add the procedure to the input."),
+  UNSUPPORTED_FUNCTION(
+      "The function, or this use of it, has no translation with the same results.",
+      "Rewrite the expression, or write this model by hand."),
+  UNSUPPORTED_CONVERSION(
+      "Values of these types cannot be converted, compared or combined with the same results.",
+      "Rewrite the expression, or write this model by hand."),
+  UNSUPPORTED_QUERY(
+      "This form of query has no translation with the same rows.",
+      "Rewrite the query, or write this model by hand."),
+  UNSUPPORTED_STATEMENT(
+      "This statement has no translation with the same effect.",
+      "Rewrite the statement, or write the models that it affects by hand."),
+  SESSION_OPTION(
+      "A SET option changes what statements mean, in a way that is not reproduced.",
+      "Rewrite the code so that it works under the default option."),
+  SERVER_STATE(
+      "The rows depend on the server itself: its catalog, its sessions or its errors.",
+      "Pass the value as a parameter, or write this model by hand."),
+  LOOP(
+      "The loop is not provably the same as one operation on a set.",
+      "Rewrite it as set-based SQL, or write the models that it affects by hand."),
+  DYNAMIC_SQL(
+      "The SQL is built while the procedure runs, so it may change any table.",
+      "Write the statements out."),
+  OUTSIDE_INPUT(
+      "The rows come from a file or another server.",
+      "Load them with your ingestion tool, and leave this procedure out so that its tables become sources."),
+  TABLE_BEHAVIOUR(
+      "Writing the table has effects beyond the statement: a trigger, a cascade or a version history.",
+      "Move those effects into the procedure, or write the model by hand."),
+  ERROR_HANDLER(
+      "The procedure carries on with other data after an error or a rollback.",
+      "Test for the bad data with IF before the statement that would fail."),
+  KEEPS_STATE(
+      "The result depends on rows that an earlier run left.",
+      "Empty the table before it is filled, or write an incremental model by hand."),
+  RUN_ORDER(
+      "Several entries write one table, or read each other in a circle, and no order is given.",
+      "Call them in order from one procedure, or pick one with --entry."),
+  UPSTREAM_REFUSED(
+      "A table that this reads was not converted.",
+      "Resolve the refusal of that table."),
+  INTERNAL_ERROR("A fault in proc2dbt itself.", "Report it, with the procedure that shows it."),
+
+  ERROR_SWALLOWED(
+      Severity.WARNING,
+      "The CATCH block reports errors and does not raise them again. The build fails instead."),
+  NOT_RETURNED(Severity.WARNING, "An entry's OUTPUT parameter has no caller to receive it."),
+  SET_UP_STATEMENT(
+      Severity.WARNING,
+      "A file that defines procedures also changes rows outside them. That is taken as set-up, and not converted."),
+
+  SEVERAL_MATCHES(
+      Severity.NOTE,
+      "Assumption: where several rows match, SQL Server takes any one of them, and so does the model."),
+  TIES(
+      Severity.NOTE,
+      "Assumption: rows that tie in an ORDER BY may come in any order, in SQL Server and in the model."),
+  KEY_ORDER(
+      Severity.NOTE,
+      "Assumption: without ORDER BY, SQL Server promises no order of generated keys, and neither does the model."),
+  CLOCK(
+      Severity.NOTE,
+      "Assumption: the clock has one value for a whole build. The var legacy_time_zone gives its zone."),
+  ONLY_WRITER(Severity.NOTE, "Assumption: nothing outside the input writes this table."),
+  LEFT_OUT(Severity.NOTE, "Logging, mail and housekeeping change no data, and are left out."),
+  NOT_SELECTED(Severity.NOTE, "No selected entry calls this procedure."),
+  SUPERSEDED(Severity.NOTE, "A later definition, in the order of file paths, replaces this one.");
+
+  /** Only an error leaves work for a person. */
+  public enum Severity {
+    ERROR,
+    WARNING,
+    NOTE;
+
+    public String id() {
+      return name().toLowerCase(Locale.ROOT);
+    }
+  }
+
+  private final Severity severity;
+  private final String meaning;
+  private final String remedy;
+
+  Code(String meaning, String remedy) {
+    this.severity = Severity.ERROR;
+    this.meaning = meaning;
+    this.remedy = remedy;
+  }
+
+  Code(Severity severity, String meaning) {
+    this.severity = severity;
+    this.meaning = meaning;
+    this.remedy = "";
+  }
+
+  public String id() {
+    return name().toLowerCase(Locale.ROOT).replace('_', '-');
+  }
+
+  public Severity severity() {
+    return severity;
+  }
+
+  public String meaning() {
+    return meaning;
+  }
+
+  /** Empty unless this is an error. */
+  public String remedy() {
+    return remedy;
+  }
+}

@@ -1,0 +1,17 @@
+package org.proc2dbt.source;
+
+/** Sizes past which input is refused. Each lies well above anything in the public corpus. */
+public final class Limits {
+  public static final int FILE_MEGABYTES = 64;
+
+  /** Brackets, CASE and BEGIN inside one another. */
+  public static final int NESTING = 500;
+
+  /** SQL Server's own limit. */
+  public static final int CALL_DEPTH = 32;
+
+  /** Statements of one entry, once its calls are inlined. */
+  public static final int INLINED_STATEMENTS = 100_000;
+
+  private Limits() {}
+}

@@ -1,0 +1,90 @@
+package org.proc2dbt.source;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** An identifier. It keeps its author's spelling, and equals any other case of it. */
+public final class Name implements Comparable<Name> {
+  private final String text;
+  private final String folded;
+
+  public Name(String text) {
+    this.text = text.stripTrailing();
+    this.folded = this.text.toLowerCase(Locale.ROOT);
+  }
+
+  public String text() {
+    return text;
+  }
+
+  public String folded() {
+    return folded;
+  }
+
+  public boolean is(String lowerCase) {
+    return folded.equals(lowerCase);
+  }
+
+  /** Lower case, with one underscore for each run of anything but letters and digits. */
+  public String slug() {
+    return slugOf(folded);
+  }
+
+  public static String slugOf(String text) {
+    StringBuilder slug = new StringBuilder();
+    boolean gap = false;
+    for (char each : text.toLowerCase(Locale.ROOT).toCharArray()) {
+      boolean kept = Character.isLetterOrDigit(each) || each == '_';
+      if (kept) {
+        slug.append(gap && !slug.isEmpty() ? "_" : "").append(each);
+      }
+      gap = !kept;
+    }
+    return slug.isEmpty() ? "unnamed" : slug.toString();
+  }
+
+  /** The words of {@code ETLErrorLog} or {@code etl_error_log}, in lower case. */
+  public List<String> words() {
+    List<String> words = new ArrayList<>();
+    int start = 0;
+    for (int at = 0; at <= text.length(); at++) {
+      boolean separator = at == text.length() || !Character.isLetterOrDigit(text.charAt(at));
+      if (separator || startsWord(at)) {
+        if (at > start) {
+          words.add(text.substring(start, at).toLowerCase(Locale.ROOT));
+        }
+        start = separator ? at + 1 : at;
+      }
+    }
+    return words;
+  }
+
+  private boolean startsWord(int at) {
+    return at > 0
+        && Character.isUpperCase(text.charAt(at))
+        && (Character.isLowerCase(text.charAt(at - 1))
+            || (at + 1 < text.length() && Character.isLowerCase(text.charAt(at + 1))));
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Name name && folded.equals(name.folded);
+  }
+
+  @Override
+  public int hashCode() {
+    return folded.hashCode();
+  }
+
+  @Override
+  public int compareTo(Name other) {
+    return folded.compareTo(other.folded);
+  }
+
+  @Override
+  public String toString() {
+    return text;
+  }
+}

@@ -1,0 +1,48 @@
+package org.proc2dbt.source;
+
+import java.util.Arrays;
+import java.util.stream.IntStream;
+
+/** The text of one input file, with every line ending in a line feed. */
+public final class SourceFile {
+  private final String path;
+  private final String text;
+  private final int[] lineStarts;
+
+  /** The path is the one that users are shown: relative, with forward slashes. */
+  public SourceFile(String path, String text) {
+    this.path = path;
+    this.text = text.replace("\r\n", "\n").replace('\r', '\n');
+    IntStream.Builder starts = IntStream.builder().add(0);
+    for (int at = this.text.indexOf('\n'); at >= 0; at = this.text.indexOf('\n', at + 1)) {
+      starts.add(at + 1);
+    }
+    this.lineStarts = starts.build().toArray();
+  }
+
+  public String path() {
+    return path;
+  }
+
+  public String fileName() {
+    return path.substring(path.lastIndexOf('/') + 1);
+  }
+
+  public String text() {
+    return text;
+  }
+
+  /** Counted from 1. */
+  public int lineAt(int offset) {
+    int found = Arrays.binarySearch(lineStarts, offset);
+    return found >= 0 ? found + 1 : -found - 1;
+  }
+
+  int startOfLine(int line) {
+    return lineStarts[line - 1];
+  }
+
+  int endOfLine(int line) {
+    return line < lineStarts.length ? lineStarts[line] - 1 : text.length();
+  }
+}

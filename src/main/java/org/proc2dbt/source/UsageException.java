@@ -1,0 +1,61 @@
+package org.proc2dbt.source;
+
+import java.nio.file.AccessDeniedException;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.function.Function;
+import java.io.IOException;
+import java.util.stream.IntStream;
+import java.util.Locale;
+import java.nio.file.NoSuchFileException;
+
+/** The call cannot be carried out as given. The message says why, and nothing was changed. */
+public final class UsageException extends RuntimeException {
+  private static final long serialVersionUID = 1L;
+
+  public UsageException(String message) {
+    super(message);
+  }
+
+  public UsageException(String action, IOException cause) {
+    super(action + ": " + reason(cause), cause);
+  }
+
+  static String reason(IOException cause) {
+    if (cause instanceof NoSuchFileException) {
+      return "no such file or folder";
+    }
+    if (cause instanceof java.nio.file.FileSystemLoopException) {
+      return "its links form a loop";
+    }
+    if (cause instanceof java.nio.file.FileAlreadyExistsException) {
+      return "a file stands where a folder must be, at " + cause.getMessage();
+    }
+    return cause instanceof AccessDeniedException ? "permission denied" : "" + cause.getMessage();
+  }
+
+  /** A sentence that suggests the nearest of the known names, or nothing when none is near. */
+  public static String suggestion(String given, Collection<String> known) {
+    String wanted = given.toLowerCase(Locale.ROOT);
+    Function<String, Integer> distance =
+        each -> each.toLowerCase(Locale.ROOT).endsWith("." + wanted) ? 0 : edits(wanted, each.toLowerCase(Locale.ROOT));
+    return known.stream()
+        .filter(each -> distance.apply(each) <= Math.max(2, wanted.length() / 3))
+        .min(Comparator.comparing(distance).thenComparing(Comparator.naturalOrder()))
+        .map(each -> " Did you mean " + each + "?")
+        .orElse("");
+  }
+
+  private static int edits(String from, String to) {
+    int[] row = IntStream.rangeClosed(0, to.length()).toArray();
+    for (int i = 1; i <= from.length(); i++) {
+      int diagonal = row[0]++;
+      for (int j = 1; j <= to.length(); j++) {
+        int replaced = diagonal + (from.charAt(i - 1) == to.charAt(j - 1) ? 0 : 1);
+        diagonal = row[j];
+        row[j] = Math.min(replaced, Math.min(row[j], row[j - 1]) + 1);
+      }
+    }
+    return row[to.length()];
+  }
+}

@@ -1,0 +1,95 @@
+package org.proc2dbt.syntax;
+
+import java.util.List;
+import org.proc2dbt.source.Name;
+import org.jspecify.annotations.Nullable;
+import org.proc2dbt.source.Span;
+
+/** A value or a condition. Operators keep their spelling, in lower case and without blanks. */
+public sealed interface Expression {
+  Span span();
+
+  /** The text of a string is its value; that of any other kind is as written. */
+  record Literal(Kind kind, String text, Span span) implements Expression {
+    /** How the literal was written. */
+    public enum Kind {
+      NUMBER,
+      MONEY,
+      STRING,
+      NATIONAL_STRING,
+      BINARY,
+      NULL
+    }
+
+    public boolean isString() {
+      return kind == Kind.STRING || kind == Kind.NATIONAL_STRING;
+    }
+  }
+
+  record Reference(ObjectName name, Span span) implements Expression {}
+
+  /** The name keeps its {@code @}, {@code @@} or {@code $}. */
+  record Variable(Name name, Span span) implements Expression {}
+
+  record Default(Span span) implements Expression {}
+
+  record Unary(String operator, Expression operand, Span span) implements Expression {}
+
+  record Binary(String operator, Expression left, Expression right, Span span) implements Expression {}
+
+  record IsNull(Expression operand, Span span) implements Expression {}
+
+  record Between(Expression operand, Expression low, Expression high, Span span) implements Expression {}
+
+  record InList(Expression operand, List<Expression> values, Span span) implements Expression {}
+
+  /** {@code x > ALL (query)} and its kin. {@code IN} is {@code = ANY}. */
+  record Quantified(Expression operand, String operator, boolean all, QuerySyntax query, Span span) implements Expression {}
+
+  record Like(Expression operand, Expression pattern, @Nullable Expression escape, Span span) implements Expression {}
+
+  record Exists(QuerySyntax query, Span span) implements Expression {}
+
+  record Subquery(QuerySyntax query, Span span) implements Expression {}
+
+  record Case(@Nullable Expression operand, List<Arm> arms, @Nullable Expression otherwise, Span span) implements Expression {}
+
+  record Arm(Expression when, Expression then) {}
+
+  /** CAST or CONVERT. A lenient one is the TRY_ form. */
+  record Cast(Expression operand, TypeName type, @Nullable Expression style, boolean lenient, Span span) implements Expression {}
+
+  record Collate(Expression operand, Name collation, Span span) implements Expression {}
+
+  /** {@code COUNT(*)} has no arguments. */
+  record Call(
+      ObjectName name,
+      List<Expression> arguments,
+      boolean distinct,
+      List<SortKey> withinGroup,
+      boolean ignoreNulls,
+      @Nullable Window over,
+      Span span)
+      implements Expression {
+    public static Call of(String function, List<Expression> arguments, Span span) {
+      ObjectName name = new ObjectName(List.of(new Name(function)), span);
+      return new Call(name, arguments, false, List.of(), false, null, span);
+    }
+  }
+
+  /** A method or property of an XML, spatial or CLR value. */
+  record Method(Expression target, Name name, List<Expression> arguments, Span span) implements Expression {}
+
+  /** The IDENTITY function of SELECT INTO. */
+  record Identity(TypeName type, List<Expression> seedAndStep, Span span) implements Expression {}
+
+  record NextValue(ObjectName sequence, List<SortKey> order, Span span) implements Expression {}
+
+  /** A valid form whose parts no later stage needs, because it is always refused. */
+  record Other(String description, Span span) implements Expression {}
+
+  record SortKey(Expression value, boolean descending) {}
+
+  /** The frame is in lower case, as in {@code rows between 2 preceding and current row}. */
+  record Window(List<Expression> partition, List<SortKey> order, @Nullable String frame) {}
+}

@@ -1,0 +1,38 @@
+package org.proc2dbt.syntax;
+
+import java.util.stream.Collectors;
+import java.util.List;
+import org.proc2dbt.source.Name;
+import org.jspecify.annotations.Nullable;
+import org.proc2dbt.source.Span;
+
+/** A dotted name. A part that was left out, as in {@code db..orders}, is empty. */
+public record ObjectName(List<Name> parts, Span span) {
+  public Name last() {
+    return parts.get(parts.size() - 1);
+  }
+
+  /** Counted back from the last part, which is 0. Null when it is absent or left out. */
+  public @Nullable Name partFromEnd(int index) {
+    int at = parts.size() - 1 - index;
+    return at < 0 || parts.get(at).text().isEmpty() ? null : parts.get(at);
+  }
+
+  public boolean isSimple() {
+    return parts.size() == 1;
+  }
+
+  public ObjectName qualifier() {
+    return new ObjectName(parts.subList(0, parts.size() - 1), span);
+  }
+
+  /** A temporary table or a table variable. */
+  public boolean isLocalTable() {
+    return last().text().startsWith("#") || last().text().startsWith("@");
+  }
+
+  @Override
+  public String toString() {
+    return parts.stream().map(Name::text).collect(Collectors.joining("."));
+  }
+}

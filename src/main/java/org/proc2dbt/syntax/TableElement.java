@@ -1,0 +1,42 @@
+package org.proc2dbt.syntax;
+
+import java.util.List;
+import org.proc2dbt.source.Name;
+import org.jspecify.annotations.Nullable;
+import org.proc2dbt.source.Span;
+
+/** A column or constraint of CREATE TABLE or ALTER TABLE. Inline constraints stand apart too. */
+public sealed interface TableElement {
+  /** {@code nullable} is null when the DDL does not say. */
+  record ColumnDefinition(
+      Name name,
+      @Nullable TypeName type,
+      @Nullable Expression computed,
+      @Nullable Boolean nullable,
+      @Nullable Name collation,
+      @Nullable Counter identity,
+      Span span)
+      implements TableElement {}
+
+  /** The start and step of an IDENTITY or a sequence. */
+  record Counter(long start, long step) {}
+
+  /** With {@code fillsOldRows}, an added column takes its default even though it allows null. */
+  record ColumnDefault(@Nullable Name name, Name column, Expression value, boolean fillsOldRows) implements TableElement {}
+
+  /** A primary key, a UNIQUE constraint or a unique index. */
+  record Key(@Nullable Name name, List<Name> columns, boolean primary, @Nullable Expression filter) implements TableElement {}
+
+  record ForeignKey(@Nullable Name name, List<Name> columns, ObjectName parent, List<Name> parentColumns, boolean cascades)
+      implements TableElement {}
+
+  record Check(@Nullable Name name, Expression condition) implements TableElement {}
+
+  /** Something that makes a write do more than it says, such as system versioning. */
+  record Behaviour(String description) implements TableElement {}
+
+  /** The name of a constraint, if it has one. */
+  default @Nullable Name name() {
+    return null;
+  }
+}

@@ -1,0 +1,53 @@
+package org.proc2dbt.syntax;
+
+import java.util.List;
+import org.proc2dbt.source.Name;
+import org.jspecify.annotations.Nullable;
+import org.proc2dbt.source.Span;
+
+/** What a FROM clause reads. Hints are dropped, since they change no rows. */
+public sealed interface TableSource {
+  Span span();
+
+  /** A table, view, common table or table variable. */
+  record Named(ObjectName name, @Nullable Name alias, Span span) implements TableSource {}
+
+  record AsOf(Named table, Expression instant, Span span) implements TableSource {}
+
+  record TableFunction(
+      ObjectName name,
+      List<Expression> arguments,
+      List<ShapeColumn> shape,
+      @Nullable Name alias,
+      List<Name> columns,
+      Span span)
+      implements TableSource {}
+
+  /** A column in the WITH clause of OPENJSON. */
+  record ShapeColumn(Name name, TypeName type, @Nullable String path, boolean asJson) {}
+
+  record Derived(QuerySyntax query, Name alias, List<Name> columns, Span span) implements TableSource {}
+
+  /** The OUTPUT rows of a nested statement. */
+  record Changes(Statement.Change statement, Name alias, List<Name> columns, Span span) implements TableSource {}
+
+  record Join(Kind kind, TableSource left, TableSource right, @Nullable Expression on, Span span) implements TableSource {
+    /** A comma is a cross join. */
+    public enum Kind {
+      INNER,
+      LEFT,
+      RIGHT,
+      FULL,
+      CROSS,
+      CROSS_APPLY,
+      OUTER_APPLY
+    }
+  }
+
+  record Pivot(
+      boolean unpivot, TableSource source, Expression value, ObjectName key, List<Name> columns, Name alias, Span span)
+      implements TableSource {}
+
+  /** A valid form whose parts no later stage needs, because it is always refused. */
+  record Other(String description, Span span) implements TableSource {}
+}
