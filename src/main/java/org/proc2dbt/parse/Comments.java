@@ -2,14 +2,15 @@ package org.proc2dbt.parse;
 
 import java.util.Collection;
 import java.util.List;
+import java.util.TreeMap;
 import java.util.regex.Pattern;
 import org.proc2dbt.source.SourceFile;
 import org.proc2dbt.source.Span;
-import java.util.TreeMap;
 
 /** A file's comments. Each is handed out once, to the innermost node that claims it. */
 public final class Comments {
-  private static final Pattern DECORATION = Pattern.compile("^[\\s\\-=*#/_~+]+|[\\s\\-=*#/_~+]{2,}$");
+  private static final Pattern DECORATION =
+      Pattern.compile("^[\\s\\-=*#/_~+]+|[\\s\\-=*#/_~+]{2,}$");
 
   private final SourceFile file;
   private final TreeMap<Integer, Span> unclaimed = new TreeMap<>();

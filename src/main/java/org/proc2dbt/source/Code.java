@@ -20,9 +20,15 @@ public enum Code {
   MISSING_DDL(
       "The meaning depends on a table whose definition is not in the input.",
       "Add the table's CREATE TABLE to the input."),
+  AMBIGUOUS_DATABASE(
+      "A table is named both with and without a database, and may or may not be one table.",
+      "Name the database that the procedures run in, with `database:` in proc2dbt.yml."),
+  READS_LOG(
+      "The rows depend on a table that is left out as a log.",
+      "List the table under `data_tables:` in proc2dbt.yml."),
   UNKNOWN_PROCEDURE(
       "A called procedure is not in the input, so it may change any table.",
-      "Add the procedure to the input."),
+      "Add it to the input. If it changes no data, list it under `skip:` in proc2dbt.yml."),
   UNSUPPORTED_FUNCTION(
       "The function, or this use of it, has no translation with the same results.",
       "Rewrite the expression, or write this model by hand."),
@@ -56,14 +62,15 @@ public enum Code {
   ERROR_HANDLER(
       "The procedure carries on with other data after an error or a rollback.",
       "Test for the bad data with IF before the statement that would fail."),
-  KEEPS_STATE(
-      "The result depends on rows that an earlier run left.",
-      "Empty the table before it is filled, or write an incremental model by hand."),
   RUN_ORDER(
       "Several entries write one table, or read each other in a circle, and no order is given.",
-      "Call them in order from one procedure, or pick one with --entry."),
+      "List the entries in order under `run_order:` in proc2dbt.yml."),
+  ONLY_DELETES(
+      "The procedure only empties tables, so it is not run unless it is named.",
+      "Name it with --entry or under `run_order:`, or list it under `skip:` in proc2dbt.yml."),
+
   UPSTREAM_REFUSED(
-      "A table that this reads was not converted.",
+      "A table that this reads, or that it must change together with, was not converted.",
       "Resolve the refusal of that table."),
   INTERNAL_ERROR("A fault in proc2dbt itself.", "Report it, with the procedure that shows it."),
 

@@ -1,5 +1,7 @@
 package org.proc2dbt.source;
 
+import java.util.stream.Stream;
+
 /** One finding about one place in the input. */
 public record Diagnostic(Code code, Span span, String message) implements Comparable<Diagnostic> {
   public Diagnostic {
@@ -15,5 +17,19 @@ public record Diagnostic(Code code, Span span, String message) implements Compar
     int order = span.compareTo(other.span);
     order = order != 0 ? order : code.compareTo(other.code);
     return order != 0 ? order : message.compareTo(other.message);
+  }
+
+  /** For something thrown while one object was converted, which must not cost the others. */
+  public static Diagnostic ofFault(Span span, Throwable fault) {
+    if (fault instanceof StackOverflowError) {
+      return new Diagnostic(Code.TOO_LARGE, span, "This is nested or chained too deeply.");
+    }
+    String place =
+        Stream.of(fault.getStackTrace())
+            .filter(frame -> frame.getClassName().startsWith("org.proc2dbt"))
+            .findFirst()
+            .map(frame -> " at " + frame.getFileName() + ":" + frame.getLineNumber())
+            .orElse("");
+    return new Diagnostic(Code.INTERNAL_ERROR, span, fault + place);
   }
 }

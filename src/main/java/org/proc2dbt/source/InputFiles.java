@@ -1,27 +1,29 @@
 package org.proc2dbt.source;
 
-import java.util.ArrayList;
-import java.nio.file.attribute.BasicFileAttributes;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.FileVisitOption;
 import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.SimpleFileVisitor;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.ArrayList;
 import java.util.HexFormat;
-import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.nio.file.Path;
 import java.util.Set;
-import java.nio.file.SimpleFileVisitor;
-import java.nio.charset.StandardCharsets;
-import java.util.stream.Stream;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** Finds and decodes the input. The result does not depend on the order of the paths. */
 public record InputFiles(List<SourceFile> files, List<Diagnostic> problems) {
@@ -31,7 +33,7 @@ public record InputFiles(List<SourceFile> files, List<Diagnostic> problems) {
           "tab", "tbl", "trg");
 
   /** {@code output} is passed over, since the project may lie inside an input folder. */
-  public static InputFiles read(List<Path> inputs, Path output, Charset encoding) {
+  public static InputFiles read(List<Path> inputs, Path output, Function<Path, Charset> encoding) {
     Map<Path, String> unreadable = new TreeMap<>();
     Set<Path> found = new TreeSet<>();
     Path root = null;
@@ -52,9 +54,9 @@ public record InputFiles(List<SourceFile> files, List<Diagnostic> problems) {
     for (Path file : found) {
       try {
         String path = shown(requireNonNull(root), file);
-        files.put(path, new SourceFile(path, decode(file, encoding)));
+        files.put(path, new SourceFile(path, decode(file, encoding.apply(file))));
       } catch (CharacterCodingException e) {
-        unreadable.put(file, "it is not valid " + encoding.name());
+        unreadable.put(file, "it is not valid " + encoding.apply(file).name());
       } catch (IOException e) {
         unreadable.put(file, UsageException.reason(e));
       }
@@ -62,7 +64,9 @@ public record InputFiles(List<SourceFile> files, List<Diagnostic> problems) {
     List<Diagnostic> problems = new ArrayList<>();
     for (Map.Entry<Path, String> each : unreadable.entrySet()) {
       Span span = Span.startOf(new SourceFile(shown(requireNonNull(root), each.getKey()), ""));
-      problems.add(new Diagnostic(Code.UNREADABLE_FILE, span, "Cannot read the file: " + each.getValue() + "."));
+      problems.add(
+          new Diagnostic(
+              Code.UNREADABLE_FILE, span, "Cannot read the file: " + each.getValue() + "."));
     }
     return new InputFiles(List.copyOf(files.values()), problems);
   }
@@ -71,8 +75,10 @@ public record InputFiles(List<SourceFile> files, List<Diagnostic> problems) {
     SimpleFileVisitor<Path> visitor =
         new SimpleFileVisitor<>() {
           @Override
-          public FileVisitResult preVisitDirectory(Path folder, BasicFileAttributes attributes) throws IOException {
-            boolean skipped = !folder.equals(top) && (folder.equals(output) || holdsNoSource(folder));
+          public FileVisitResult preVisitDirectory(Path folder, BasicFileAttributes attributes)
+              throws IOException {
+            boolean skipped =
+                !folder.equals(top) && (folder.equals(output) || holdsNoSource(folder));
             return skipped ? FileVisitResult.SKIP_SUBTREE : FileVisitResult.CONTINUE;
           }
 

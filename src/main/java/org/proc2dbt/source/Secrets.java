@@ -1,6 +1,7 @@
 package org.proc2dbt.source;
 
 import java.util.List;
+import java.util.Locale;
 import java.util.regex.Pattern;
 
 /** Keeps credentials out of the source text that projects and reports quote. */
@@ -12,7 +13,9 @@ public final class Secrets {
       Pattern.compile(
           "(?i)((?:password|passwd|pwd|secret|token|(?:account|api|access)_?key|sharedaccesssignature|\\bsig)"
               + "\\w{0,20}+(?:\\s+(?:as\\s+)?n?(?:var)?char\\s*(?:\\(\\w+\\))?)?\\s*[=:]\\s*)"
-              + "(" + QUOTED + "|\"[^\"\\n]*+\"|\\{[^}\\n]*+\\}|[^\\s;'\"&]++)");
+              + "("
+              + QUOTED
+              + "|\"[^\"\\n]*+\"|\\{[^}\\n]*+\\}|[^\\s;'\"&]++)");
 
   /** OPENROWSET('provider', 'server';'user';'password', ...) */
   private static final Pattern POSITIONAL =
@@ -30,5 +33,11 @@ public final class Secrets {
       text = pattern.matcher(text).replaceAll("$1" + HIDDEN);
     }
     return text;
+  }
+
+  /** Whether a parameter of this name is likely to hold a credential. */
+  public static boolean isSecretName(String name) {
+    return name.toLowerCase(Locale.ROOT)
+        .matches(".*(password|passwd|pwd|secret|api_?key|access_?key)");
   }
 }

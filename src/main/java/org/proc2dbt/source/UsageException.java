@@ -1,13 +1,13 @@
 package org.proc2dbt.source;
 
+import java.io.IOException;
 import java.nio.file.AccessDeniedException;
+import java.nio.file.NoSuchFileException;
 import java.util.Collection;
 import java.util.Comparator;
-import java.util.function.Function;
-import java.io.IOException;
-import java.util.stream.IntStream;
 import java.util.Locale;
-import java.nio.file.NoSuchFileException;
+import java.util.function.Function;
+import java.util.stream.IntStream;
 
 /** The call cannot be carried out as given. The message says why, and nothing was changed. */
 public final class UsageException extends RuntimeException {
@@ -38,7 +38,10 @@ public final class UsageException extends RuntimeException {
   public static String suggestion(String given, Collection<String> known) {
     String wanted = given.toLowerCase(Locale.ROOT);
     Function<String, Integer> distance =
-        each -> each.toLowerCase(Locale.ROOT).endsWith("." + wanted) ? 0 : edits(wanted, each.toLowerCase(Locale.ROOT));
+        each ->
+            each.toLowerCase(Locale.ROOT).endsWith("." + wanted)
+                ? 0
+                : edits(wanted, each.toLowerCase(Locale.ROOT));
     return known.stream()
         .filter(each -> distance.apply(each) <= Math.max(2, wanted.length() / 3))
         .min(Comparator.comparing(distance).thenComparing(Comparator.naturalOrder()))

@@ -1,8 +1,8 @@
 package org.proc2dbt.syntax;
 
 import java.util.List;
-import org.proc2dbt.source.Name;
 import org.jspecify.annotations.Nullable;
+import org.proc2dbt.source.Name;
 import org.proc2dbt.source.Span;
 
 /** A value or a condition. Operators keep their spelling, in lower case and without blanks. */
@@ -35,29 +35,37 @@ public sealed interface Expression {
 
   record Unary(String operator, Expression operand, Span span) implements Expression {}
 
-  record Binary(String operator, Expression left, Expression right, Span span) implements Expression {}
+  record Binary(String operator, Expression left, Expression right, Span span)
+      implements Expression {}
 
   record IsNull(Expression operand, Span span) implements Expression {}
 
-  record Between(Expression operand, Expression low, Expression high, Span span) implements Expression {}
+  record Between(Expression operand, Expression low, Expression high, Span span)
+      implements Expression {}
 
   record InList(Expression operand, List<Expression> values, Span span) implements Expression {}
 
   /** {@code x > ALL (query)} and its kin. {@code IN} is {@code = ANY}. */
-  record Quantified(Expression operand, String operator, boolean all, QuerySyntax query, Span span) implements Expression {}
+  record Quantified(Expression operand, String operator, boolean all, QuerySyntax query, Span span)
+      implements Expression {}
 
-  record Like(Expression operand, Expression pattern, @Nullable Expression escape, Span span) implements Expression {}
+  record Like(Expression operand, Expression pattern, @Nullable Expression escape, Span span)
+      implements Expression {}
 
   record Exists(QuerySyntax query, Span span) implements Expression {}
 
   record Subquery(QuerySyntax query, Span span) implements Expression {}
 
-  record Case(@Nullable Expression operand, List<Arm> arms, @Nullable Expression otherwise, Span span) implements Expression {}
+  record Case(
+      @Nullable Expression operand, List<Arm> arms, @Nullable Expression otherwise, Span span)
+      implements Expression {}
 
   record Arm(Expression when, Expression then) {}
 
   /** CAST or CONVERT. A lenient one is the TRY_ form. */
-  record Cast(Expression operand, TypeName type, @Nullable Expression style, boolean lenient, Span span) implements Expression {}
+  record Cast(
+      Expression operand, TypeName type, @Nullable Expression style, boolean lenient, Span span)
+      implements Expression {}
 
   record Collate(Expression operand, Name collation, Span span) implements Expression {}
 
@@ -78,7 +86,8 @@ public sealed interface Expression {
   }
 
   /** A method or property of an XML, spatial or CLR value. */
-  record Method(Expression target, Name name, List<Expression> arguments, Span span) implements Expression {}
+  record Method(Expression target, Name name, List<Expression> arguments, Span span)
+      implements Expression {}
 
   /** The IDENTITY function of SELECT INTO. */
   record Identity(TypeName type, List<Expression> seedAndStep, Span span) implements Expression {}

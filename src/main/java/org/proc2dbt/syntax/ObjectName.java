@@ -1,9 +1,10 @@
 package org.proc2dbt.syntax;
 
-import java.util.stream.Collectors;
 import java.util.List;
-import org.proc2dbt.source.Name;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.proc2dbt.source.Name;
 import org.proc2dbt.source.Span;
 
 /** A dotted name. A part that was left out, as in {@code db..orders}, is empty. */
@@ -34,5 +35,15 @@ public record ObjectName(List<Name> parts, Span span) {
   @Override
   public String toString() {
     return parts.stream().map(Name::text).collect(Collectors.joining("."));
+  }
+
+  /** Reads a name that is given as text: in a setting, or to OBJECT_ID. */
+  public static ObjectName parse(String dotted, Span span) {
+    String[] parts = dotted.strip().split("\\.(?![^\\[]*\\])", -1);
+    return new ObjectName(
+        Stream.of(parts)
+            .map(part -> new Name(part.strip().replaceAll("^[\\[\"]|[\\]\"]$", "")))
+            .toList(),
+        span);
   }
 }

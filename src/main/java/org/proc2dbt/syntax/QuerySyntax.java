@@ -1,8 +1,8 @@
 package org.proc2dbt.syntax;
 
 import java.util.List;
-import org.proc2dbt.source.Name;
 import org.jspecify.annotations.Nullable;
+import org.proc2dbt.source.Name;
 import org.proc2dbt.source.Origin;
 import org.proc2dbt.source.Span;
 
@@ -23,7 +23,8 @@ public sealed interface QuerySyntax {
       implements QuerySyntax {}
 
   /** The operator is {@code union}, {@code union all}, {@code except} or {@code intersect}. */
-  record SetOperation(String operator, List<QuerySyntax> operands, Span span) implements QuerySyntax {}
+  record SetOperation(String operator, List<QuerySyntax> operands, Span span)
+      implements QuerySyntax {}
 
   record Values(List<List<Expression>> rows, Span span) implements QuerySyntax {}
 
@@ -37,7 +38,9 @@ public sealed interface QuerySyntax {
 
   record With(List<CommonTable> tables, QuerySyntax query, Span span) implements QuerySyntax {}
 
-  /** FOR XML or FOR JSON. The options are in lower case, without blanks: {@code xmlpath(''),type}. */
+  /**
+   * FOR XML or FOR JSON. The options are in lower case, without blanks: {@code xmlpath(''),type}.
+   */
   record Serialized(QuerySyntax query, String options, Span span) implements QuerySyntax {}
 
   record CommonTable(Name name, List<Name> columns, QuerySyntax query, Origin origin) {}

@@ -1,9 +1,9 @@
 package org.proc2dbt.syntax;
 
-import org.proc2dbt.source.Diagnostic;
 import java.util.List;
-import org.proc2dbt.source.Name;
 import org.jspecify.annotations.Nullable;
+import org.proc2dbt.source.Diagnostic;
+import org.proc2dbt.source.Name;
 import org.proc2dbt.source.Origin;
 import org.proc2dbt.source.Span;
 
@@ -24,21 +24,39 @@ public sealed interface Statement {
     Head head();
   }
 
-  record Head(List<QuerySyntax.CommonTable> with, QuerySyntax.@Nullable Top top, ObjectName target, List<Output> outputs) {}
+  record Head(
+      List<QuerySyntax.CommonTable> with,
+      QuerySyntax.@Nullable Top top,
+      ObjectName target,
+      List<Output> outputs) {}
 
-  record Output(List<QuerySyntax.Item> items, @Nullable ObjectName into, List<Name> columns, Span span) {}
+  record Output(
+      List<QuerySyntax.Item> items, @Nullable ObjectName into, List<Name> columns, Span span) {}
 
   /** DEFAULT VALUES is one row with no values. */
   record Insert(Head head, List<Name> columns, QuerySyntax rows, Origin origin) implements Change {}
 
-  record InsertExecute(Head head, List<Name> columns, Statement call, Origin origin) implements Change {}
-
-  record Update(Head head, List<Assignment> assignments, @Nullable TableSource from, @Nullable Expression where, Origin origin)
+  record InsertExecute(Head head, List<Name> columns, Statement call, Origin origin)
       implements Change {}
 
-  record Delete(Head head, @Nullable TableSource from, @Nullable Expression where, Origin origin) implements Change {}
+  record Update(
+      Head head,
+      List<Assignment> assignments,
+      @Nullable TableSource from,
+      @Nullable Expression where,
+      Origin origin)
+      implements Change {}
 
-  record Merge(Head head, @Nullable Name alias, TableSource source, Expression on, List<MergeArm> arms, Origin origin)
+  record Delete(Head head, @Nullable TableSource from, @Nullable Expression where, Origin origin)
+      implements Change {}
+
+  record Merge(
+      Head head,
+      @Nullable Name alias,
+      TableSource source,
+      Expression on,
+      List<MergeArm> arms,
+      Origin origin)
       implements Change {}
 
   /** An arm that deletes has no assignments; one that inserts has them by column or position. */
@@ -66,7 +84,8 @@ public sealed interface Statement {
 
   // Variables
 
-  record Declare(Name variable, TypeName type, @Nullable Expression value, Origin origin) implements Statement {}
+  record Declare(Name variable, TypeName type, @Nullable Expression value, Origin origin)
+      implements Statement {}
 
   record SetVariable(Name variable, Expression value, Origin origin) implements Statement {}
 
@@ -79,7 +98,8 @@ public sealed interface Statement {
 
   record Block(List<Statement> statements, Origin origin) implements Statement {}
 
-  record If(Expression condition, Statement then, @Nullable Statement otherwise, Origin origin) implements Statement {}
+  record If(Expression condition, Statement then, @Nullable Statement otherwise, Origin origin)
+      implements Statement {}
 
   record While(Expression condition, Statement body, Origin origin) implements Statement {}
 
@@ -95,7 +115,11 @@ public sealed interface Statement {
   record Label(Name name, Origin origin) implements Statement {}
 
   /** THROW, which has no severity, or RAISERROR. A bare THROW has no message. */
-  record Raise(@Nullable Expression message, @Nullable Expression severity, List<Expression> arguments, Origin origin)
+  record Raise(
+      @Nullable Expression message,
+      @Nullable Expression severity,
+      List<Expression> arguments,
+      Origin origin)
       implements Statement {}
 
   record Print(Expression value, Origin origin) implements Statement {}
@@ -103,7 +127,9 @@ public sealed interface Statement {
   /** The action is {@code begin}, {@code commit}, {@code rollback} or {@code save}. */
   record Transaction(String action, Origin origin) implements Statement {}
 
-  record Execute(ObjectName procedure, List<Argument> arguments, @Nullable Name status, Origin origin) implements Statement {}
+  record Execute(
+      ObjectName procedure, List<Argument> arguments, @Nullable Name status, Origin origin)
+      implements Statement {}
 
   record Argument(@Nullable Name parameter, Expression value, boolean output) {}
 
@@ -122,7 +148,9 @@ public sealed interface Statement {
   // Definitions
 
   /** Also declares a table variable. CREATE TABLE AS has a query and no elements. */
-  record CreateTable(ObjectName table, List<TableElement> elements, @Nullable QuerySyntax query, Origin origin) implements Statement {}
+  record CreateTable(
+      ObjectName table, List<TableElement> elements, @Nullable QuerySyntax query, Origin origin)
+      implements Statement {}
 
   record DropTable(ObjectName table, Origin origin) implements Statement {}
 
@@ -132,22 +160,36 @@ public sealed interface Statement {
   }
 
   /** WITH NOCHECK leaves the rows that are already there unchecked. */
-  record AddElements(ObjectName table, List<TableElement> elements, boolean checksOldRows, Origin origin) implements Alter {}
+  record AddElements(
+      ObjectName table, List<TableElement> elements, boolean checksOldRows, Origin origin)
+      implements Alter {}
 
-  record AlterColumn(ObjectName table, TableElement.ColumnDefinition column, Origin origin) implements Alter {}
+  record AlterColumn(ObjectName table, TableElement.ColumnDefinition column, Origin origin)
+      implements Alter {}
 
-  record DropElements(ObjectName table, boolean columns, List<Name> names, Origin origin) implements Alter {}
+  record DropElements(ObjectName table, boolean columns, List<Name> names, Origin origin)
+      implements Alter {}
 
   /** No names means ALL. */
-  record ToggleConstraints(ObjectName table, boolean enabled, List<Name> names, Origin origin) implements Alter {}
+  record ToggleConstraints(ObjectName table, boolean enabled, List<Name> names, Origin origin)
+      implements Alter {}
 
   /** An alias has a base; a table type has elements. */
-  record CreateType(ObjectName name, @Nullable TypeName base, boolean nullable, List<TableElement> elements, Origin origin)
+  record CreateType(
+      ObjectName name,
+      @Nullable TypeName base,
+      boolean nullable,
+      List<TableElement> elements,
+      Origin origin)
       implements Statement {}
 
   record CreateSynonym(ObjectName name, ObjectName target, Origin origin) implements Statement {}
 
-  record CreateSequence(ObjectName name, @Nullable TypeName type, TableElement.@Nullable Counter counter, Origin origin)
+  record CreateSequence(
+      ObjectName name,
+      @Nullable TypeName type,
+      TableElement.@Nullable Counter counter,
+      Origin origin)
       implements Statement {}
 
   record Use(Name database, Origin origin) implements Statement {}
@@ -156,7 +198,8 @@ public sealed interface Statement {
   record Other(List<String> words, Origin origin) implements Statement {}
 
   /** Text that did not parse. {@code table} is the one that it set out to define or alter. */
-  record Unparsed(Diagnostic error, boolean definition, @Nullable ObjectName table, Origin origin) implements Statement {}
+  record Unparsed(Diagnostic error, boolean definition, @Nullable ObjectName table, Origin origin)
+      implements Statement {}
 
   // Routines, each of which fills its batch
 
@@ -167,16 +210,25 @@ public sealed interface Statement {
 
   record Parameter(Name name, TypeName type, @Nullable Expression defaultValue, boolean output) {}
 
-  record Procedure(ObjectName name, List<Parameter> parameters, Block body, Origin origin) implements Routine {}
-
-  record View(ObjectName name, List<Name> columns, QuerySyntax query, Origin origin) implements Routine {}
-
-  /** A scalar function has a type. An inline table function's body is one {@link Select}. */
-  record UserFunction(ObjectName name, List<Parameter> parameters, @Nullable TypeName returns, Statement body, Origin origin)
+  record Procedure(ObjectName name, List<Parameter> parameters, Block body, Origin origin)
       implements Routine {}
 
-  record Trigger(ObjectName name, @Nullable ObjectName table, List<String> events, Origin origin) implements Routine {}
+  record View(ObjectName name, List<Name> columns, QuerySyntax query, Origin origin)
+      implements Routine {}
+
+  /** A scalar function has a type. An inline table function's body is one {@link Select}. */
+  record UserFunction(
+      ObjectName name,
+      List<Parameter> parameters,
+      @Nullable TypeName returns,
+      Statement body,
+      Origin origin)
+      implements Routine {}
+
+  record Trigger(ObjectName name, @Nullable ObjectName table, List<String> events, Origin origin)
+      implements Routine {}
 
   /** The kind is {@code procedure}, {@code view} or {@code function}. */
-  record UnparsedRoutine(String kind, ObjectName name, Diagnostic error, Origin origin) implements Routine {}
+  record UnparsedRoutine(String kind, ObjectName name, Diagnostic error, Origin origin)
+      implements Routine {}
 }

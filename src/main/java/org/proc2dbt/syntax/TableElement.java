@@ -1,8 +1,8 @@
 package org.proc2dbt.syntax;
 
 import java.util.List;
-import org.proc2dbt.source.Name;
 import org.jspecify.annotations.Nullable;
+import org.proc2dbt.source.Name;
 import org.proc2dbt.source.Span;
 
 /** A column or constraint of CREATE TABLE or ALTER TABLE. Inline constraints stand apart too. */
@@ -22,12 +22,19 @@ public sealed interface TableElement {
   record Counter(long start, long step) {}
 
   /** With {@code fillsOldRows}, an added column takes its default even though it allows null. */
-  record ColumnDefault(@Nullable Name name, Name column, Expression value, boolean fillsOldRows) implements TableElement {}
+  record ColumnDefault(@Nullable Name name, Name column, Expression value, boolean fillsOldRows)
+      implements TableElement {}
 
   /** A primary key, a UNIQUE constraint or a unique index. */
-  record Key(@Nullable Name name, List<Name> columns, boolean primary, @Nullable Expression filter) implements TableElement {}
+  record Key(@Nullable Name name, List<Name> columns, boolean primary, @Nullable Expression filter)
+      implements TableElement {}
 
-  record ForeignKey(@Nullable Name name, List<Name> columns, ObjectName parent, List<Name> parentColumns, boolean cascades)
+  record ForeignKey(
+      @Nullable Name name,
+      List<Name> columns,
+      ObjectName parent,
+      List<Name> parentColumns,
+      boolean cascades)
       implements TableElement {}
 
   record Check(@Nullable Name name, Expression condition) implements TableElement {}

@@ -1,8 +1,8 @@
 package org.proc2dbt.syntax;
 
 import java.util.List;
-import org.proc2dbt.source.Name;
 import org.jspecify.annotations.Nullable;
+import org.proc2dbt.source.Name;
 import org.proc2dbt.source.Span;
 
 /** What a FROM clause reads. Hints are dropped, since they change no rows. */
@@ -26,12 +26,15 @@ public sealed interface TableSource {
   /** A column in the WITH clause of OPENJSON. */
   record ShapeColumn(Name name, TypeName type, @Nullable String path, boolean asJson) {}
 
-  record Derived(QuerySyntax query, Name alias, List<Name> columns, Span span) implements TableSource {}
+  record Derived(QuerySyntax query, Name alias, List<Name> columns, Span span)
+      implements TableSource {}
 
   /** The OUTPUT rows of a nested statement. */
-  record Changes(Statement.Change statement, Name alias, List<Name> columns, Span span) implements TableSource {}
+  record Changes(Statement.Change statement, Name alias, List<Name> columns, Span span)
+      implements TableSource {}
 
-  record Join(Kind kind, TableSource left, TableSource right, @Nullable Expression on, Span span) implements TableSource {
+  record Join(Kind kind, TableSource left, TableSource right, @Nullable Expression on, Span span)
+      implements TableSource {
     /** A comma is a cross join. */
     public enum Kind {
       INNER,
@@ -45,7 +48,13 @@ public sealed interface TableSource {
   }
 
   record Pivot(
-      boolean unpivot, TableSource source, Expression value, ObjectName key, List<Name> columns, Name alias, Span span)
+      boolean unpivot,
+      TableSource source,
+      Expression value,
+      ObjectName key,
+      List<Name> columns,
+      Name alias,
+      Span span)
       implements TableSource {}
 
   /** A valid form whose parts no later stage needs, because it is always refused. */

@@ -1,8 +1,8 @@
 package org.proc2dbt.syntax;
 
 import java.util.ArrayList;
-import java.util.function.Consumer;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Visits every statement, table source and expression under a node, parents first. */
@@ -16,11 +16,13 @@ public final class Walk {
   /** The nodes of one kind under {@code root}, which may be any node or a list of nodes. */
   public static <T> List<T> find(@Nullable Object root, Class<T> kind) {
     List<T> found = new ArrayList<>();
-    each(root, node -> {
-      if (kind.isInstance(node)) {
-        found.add(kind.cast(node));
-      }
-    });
+    each(
+        root,
+        node -> {
+          if (kind.isInstance(node)) {
+            found.add(kind.cast(node));
+          }
+        });
     return found;
   }
 
@@ -28,7 +30,9 @@ public final class Walk {
     new Walk(visitor).visit(root);
   }
 
-  /** Like {@link #each}, but it does not look into queries and expressions, which is far quicker. */
+  /**
+   * Like {@link #each}, but it does not look into queries and expressions, which is far quicker.
+   */
   public static void statements(@Nullable Statement root, Consumer<Statement> visitor) {
     if (root == null) {
       return;

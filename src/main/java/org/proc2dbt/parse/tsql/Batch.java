@@ -1,33 +1,33 @@
 package org.proc2dbt.parse.tsql;
 
 import java.util.ArrayList;
-import org.proc2dbt.source.Code;
-import org.proc2dbt.parse.Comments;
-import java.util.function.Function;
-import org.proc2dbt.parse.grammar.TSqlParser.IdContext;
-import org.proc2dbt.source.Limits;
 import java.util.List;
 import java.util.Locale;
-import org.proc2dbt.source.Name;
-import org.proc2dbt.parse.grammar.TSqlParser.NamesContext;
-import org.jspecify.annotations.Nullable;
-import org.proc2dbt.syntax.ObjectName;
-import org.proc2dbt.source.Origin;
-import org.antlr.v4.runtime.tree.ParseTree;
-import org.antlr.v4.runtime.ParserRuleContext;
-import org.proc2dbt.source.Refusal;
-import org.proc2dbt.source.SourceFile;
-import org.proc2dbt.source.Span;
-import org.antlr.v4.runtime.tree.TerminalNode;
-import org.antlr.v4.runtime.Token;
+import java.util.function.Function;
 import org.antlr.v4.runtime.BailErrorStrategy;
 import org.antlr.v4.runtime.CommonTokenStream;
 import org.antlr.v4.runtime.ListTokenSource;
+import org.antlr.v4.runtime.ParserRuleContext;
 import org.antlr.v4.runtime.RecognitionException;
+import org.antlr.v4.runtime.Token;
 import org.antlr.v4.runtime.atn.PredictionMode;
 import org.antlr.v4.runtime.misc.ParseCancellationException;
+import org.antlr.v4.runtime.tree.ParseTree;
+import org.antlr.v4.runtime.tree.TerminalNode;
+import org.jspecify.annotations.Nullable;
+import org.proc2dbt.parse.Comments;
 import org.proc2dbt.parse.grammar.TSqlLexer;
 import org.proc2dbt.parse.grammar.TSqlParser;
+import org.proc2dbt.parse.grammar.TSqlParser.IdContext;
+import org.proc2dbt.parse.grammar.TSqlParser.NamesContext;
+import org.proc2dbt.source.Code;
+import org.proc2dbt.source.Limits;
+import org.proc2dbt.source.Name;
+import org.proc2dbt.source.Origin;
+import org.proc2dbt.source.Refusal;
+import org.proc2dbt.source.SourceFile;
+import org.proc2dbt.source.Span;
+import org.proc2dbt.syntax.ObjectName;
 
 /** The tokens of one batch: runs the parser over them, and says where a parsed rule stands. */
 final class Batch {
@@ -64,7 +64,10 @@ final class Batch {
       try {
         return rule.apply(parser);
       } catch (ParseCancellationException e) {
-        offender = e.getCause() instanceof RecognitionException cause ? cause.getOffendingToken() : stream.LT(1);
+        offender =
+            e.getCause() instanceof RecognitionException cause
+                ? cause.getOffendingToken()
+                : stream.LT(1);
       }
     }
     throw syntaxError(offender);
@@ -81,9 +84,16 @@ final class Batch {
       return new Refusal(Code.SYNTAX_ERROR, last, "The batch ends before its last statement does.");
     }
     String text = offender.getText();
-    boolean unclosed = offender.getType() == TSqlLexer.STRAY && List.of("'", "\"", "[", "/*").contains(text);
-    String shown = offender.getType() == TSqlLexer.STRING ? "this string" : text.substring(0, Math.min(40, text.length()));
-    return new Refusal(Code.SYNTAX_ERROR, span(offender), unclosed ? "This " + text + " is never closed." : "Did not expect " + shown + " here.");
+    boolean unclosed =
+        offender.getType() == TSqlLexer.STRAY && List.of("'", "\"", "[", "/*").contains(text);
+    String shown =
+        offender.getType() == TSqlLexer.STRING
+            ? "this string"
+            : text.substring(0, Math.min(40, text.length()));
+    return new Refusal(
+        Code.SYNTAX_ERROR,
+        span(offender),
+        unclosed ? "This " + text + " is never closed." : "Did not expect " + shown + " here.");
   }
 
   /** Refuses nesting that would exhaust the stack or make prediction slow. */
@@ -93,11 +103,15 @@ final class Batch {
       switch (Tokens.typeAt(tokens, at)) {
         case TSqlLexer.OPEN_PAREN, TSqlLexer.CASE, TSqlLexer.BEGIN -> depth++;
         case TSqlLexer.CLOSE_PAREN, TSqlLexer.END -> depth--;
-        case TSqlLexer.TRAN, TSqlLexer.TRANSACTION -> depth -= Tokens.typeAt(tokens, at - 1) == TSqlLexer.BEGIN ? 1 : 0;
+        case TSqlLexer.TRAN, TSqlLexer.TRANSACTION ->
+            depth -= Tokens.typeAt(tokens, at - 1) == TSqlLexer.BEGIN ? 1 : 0;
         default -> {}
       }
       if (depth > Limits.NESTING) {
-        throw new Refusal(Code.TOO_LARGE, span(tokens.get(at)), "This is nested more than " + Limits.NESTING + " deep.");
+        throw new Refusal(
+            Code.TOO_LARGE,
+            span(tokens.get(at)),
+            "This is nested more than " + Limits.NESTING + " deep.");
       }
     }
   }
@@ -108,13 +122,18 @@ final class Batch {
 
   Span span(ParserRuleContext rule) {
     int start = Math.min(rule.start.getStartIndex(), file.text().length());
-    return new Span(file, start, Math.max(start, rule.stop == null ? 0 : rule.stop.getStopIndex() + 1));
+    return new Span(
+        file, start, Math.max(start, rule.stop == null ? 0 : rule.stop.getStopIndex() + 1));
   }
 
   /** The comments between a rule and the token before it. */
   List<String> commentsBefore(ParserRuleContext rule) {
     int index = rule.start.getTokenIndex();
-    return comments.claim(index == 0 ? comments.startOfRunBefore(rule.start.getStartIndex()) : tokens.get(index - 1).getStopIndex(), rule.start.getStartIndex());
+    return comments.claim(
+        index == 0
+            ? comments.startOfRunBefore(rule.start.getStartIndex())
+            : tokens.get(index - 1).getStopIndex(),
+        rule.start.getStartIndex());
   }
 
   /** The comments inside a rule that nothing has claimed, and one at the end of its last line. */
@@ -123,7 +142,8 @@ final class Batch {
     int following = Tokens.typeAt(tokens, next);
     next += following == TSqlLexer.COMMA || following == TSqlLexer.SEMICOLON ? 1 : 0;
     int nextStart = next < tokens.size() ? tokens.get(next).getStartIndex() : file.text().length();
-    return comments.claimThroughLine(rule.start.getStartIndex(), rule.stop.getStopIndex(), nextStart);
+    return comments.claimThroughLine(
+        rule.start.getStartIndex(), rule.stop.getStopIndex(), nextStart);
   }
 
   List<String> commentsAround(ParserRuleContext rule) {
@@ -143,7 +163,9 @@ final class Batch {
 
   static String unquoted(Token token) {
     String text = token.getText();
-    if (token.getType() != TSqlLexer.STRING && token.getType() != TSqlLexer.BRACKETED && token.getType() != TSqlLexer.DOUBLE_QUOTED) {
+    if (token.getType() != TSqlLexer.STRING
+        && token.getType() != TSqlLexer.BRACKETED
+        && token.getType() != TSqlLexer.DOUBLE_QUOTED) {
       return text;
     }
     String closer = text.substring(text.length() - 1);

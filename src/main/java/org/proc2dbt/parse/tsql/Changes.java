@@ -1,27 +1,27 @@
 package org.proc2dbt.parse.tsql;
 
+import java.util.List;
+import org.antlr.v4.runtime.ParserRuleContext;
+import org.jspecify.annotations.Nullable;
 import org.proc2dbt.parse.grammar.TSqlParser.AssignmentContext;
 import org.proc2dbt.parse.grammar.TSqlParser.AssignmentsContext;
 import org.proc2dbt.parse.grammar.TSqlParser.CursorNameContext;
 import org.proc2dbt.parse.grammar.TSqlParser.DeleteContext;
-import org.proc2dbt.syntax.Expression;
 import org.proc2dbt.parse.grammar.TSqlParser.ExpressionContext;
 import org.proc2dbt.parse.grammar.TSqlParser.InsertColumnsContext;
 import org.proc2dbt.parse.grammar.TSqlParser.InsertContext;
-import java.util.List;
 import org.proc2dbt.parse.grammar.TSqlParser.MergeArmContext;
 import org.proc2dbt.parse.grammar.TSqlParser.MergeContext;
-import org.proc2dbt.source.Name;
-import org.jspecify.annotations.Nullable;
-import org.proc2dbt.syntax.ObjectName;
 import org.proc2dbt.parse.grammar.TSqlParser.OutputContext;
-import org.antlr.v4.runtime.ParserRuleContext;
-import org.proc2dbt.syntax.QuerySyntax;
-import org.proc2dbt.syntax.Statement;
 import org.proc2dbt.parse.grammar.TSqlParser.TargetContext;
 import org.proc2dbt.parse.grammar.TSqlParser.TopContext;
 import org.proc2dbt.parse.grammar.TSqlParser.UpdateContext;
 import org.proc2dbt.parse.grammar.TSqlParser.ValueRowsContext;
+import org.proc2dbt.source.Name;
+import org.proc2dbt.syntax.Expression;
+import org.proc2dbt.syntax.ObjectName;
+import org.proc2dbt.syntax.QuerySyntax;
+import org.proc2dbt.syntax.Statement;
 import org.proc2dbt.syntax.Statement.Assignment;
 import org.proc2dbt.syntax.Statement.Head;
 import org.proc2dbt.syntax.Statement.Match;
@@ -39,7 +39,8 @@ final class Changes {
   }
 
   /** The origin is taken last, so that inner nodes claim their own comments first. */
-  Statement.Change change(List<QuerySyntax.CommonTable> with, ParserRuleContext rule, ParserRuleContext whole) {
+  Statement.Change change(
+      List<QuerySyntax.CommonTable> with, ParserRuleContext rule, ParserRuleContext whole) {
     Head head =
         new Head(
             with,
@@ -49,15 +50,24 @@ final class Changes {
     if (rule instanceof InsertContext it) {
       List<Name> columns = columns(it.insertColumns());
       if (it.execute() != null) {
-        return new Statement.InsertExecute(head, columns, new Statements(batch).execute(it.execute()), batch.origin(whole));
+        return new Statement.InsertExecute(
+            head, columns, new Statements(batch).execute(it.execute()), batch.origin(whole));
       }
       QuerySyntax rows = it.query() != null ? queries.query(it.query()) : rows(it.valueRows(), it);
       return new Statement.Insert(head, columns, rows, batch.origin(whole));
     } else if (rule instanceof UpdateContext it) {
       return new Statement.Update(
-          head, assignments(it.assignments()), queries.from(it.fromClause()), where(it.expression(), it.cursorName()), batch.origin(whole));
+          head,
+          assignments(it.assignments()),
+          queries.from(it.fromClause()),
+          where(it.expression(), it.cursorName()),
+          batch.origin(whole));
     } else if (rule instanceof DeleteContext it) {
-      return new Statement.Delete(head, queries.from(it.fromClause()), where(it.expression(), it.cursorName()), batch.origin(whole));
+      return new Statement.Delete(
+          head,
+          queries.from(it.fromClause()),
+          where(it.expression(), it.cursorName()),
+          batch.origin(whole));
     }
     MergeContext merge = (MergeContext) rule;
     return new Statement.Merge(
@@ -70,15 +80,23 @@ final class Changes {
   }
 
   private QuerySyntax.Values rows(@Nullable ValueRowsContext rule, ParserRuleContext whole) {
-    return rule != null ? queries.values(rule) : new QuerySyntax.Values(List.of(List.of()), batch.span(whole));
+    return rule != null
+        ? queries.values(rule)
+        : new QuerySyntax.Values(List.of(List.of()), batch.span(whole));
   }
 
-  private @Nullable Expression where(@Nullable ExpressionContext condition, @Nullable CursorNameContext cursor) {
-    return cursor != null ? new Expression.Other("WHERE CURRENT OF", batch.span(cursor)) : expressions.optional(condition);
+  private @Nullable Expression where(
+      @Nullable ExpressionContext condition, @Nullable CursorNameContext cursor) {
+    return cursor != null
+        ? new Expression.Other("WHERE CURRENT OF", batch.span(cursor))
+        : expressions.optional(condition);
   }
 
   private Statement.MergeArm arm(MergeArmContext rule) {
-    Match match = rule.NOT() == null ? Match.BOTH : rule.SOURCE() != null ? Match.TARGET_ONLY : Match.SOURCE_ONLY;
+    Match match =
+        rule.NOT() == null
+            ? Match.BOTH
+            : rule.SOURCE() != null ? Match.TARGET_ONLY : Match.SOURCE_ONLY;
     if ((match == Match.SOURCE_ONLY) != (rule.INSERT() != null)) {
       throw batch.syntaxError(rule.THEN().getSymbol());
     }
@@ -94,13 +112,19 @@ final class Changes {
   private ObjectName target(TargetContext rule) {
     if (rule.WORD() != null) {
       // OPENQUERY(server, text): a table of that server.
-      return new ObjectName(List.of(Batch.name(rule.id()), new Name(""), new Name(""), Batch.name(rule)), batch.span(rule));
+      return new ObjectName(
+          List.of(Batch.name(rule.id()), new Name(""), new Name(""), Batch.name(rule)),
+          batch.span(rule));
     }
-    return rule.VARIABLE() != null ? batch.variableName(rule.VARIABLE()) : batch.objectName(rule.objectName());
+    return rule.VARIABLE() != null
+        ? batch.variableName(rule.VARIABLE())
+        : batch.objectName(rule.objectName());
   }
 
   private List<Name> columns(@Nullable InsertColumnsContext rule) {
-    return rule == null ? List.of() : rule.objectName().stream().map(each -> batch.objectName(each).last()).toList();
+    return rule == null
+        ? List.of()
+        : rule.objectName().stream().map(each -> batch.objectName(each).last()).toList();
   }
 
   private List<Assignment> assignments(AssignmentsContext rule) {
@@ -108,18 +132,31 @@ final class Changes {
   }
 
   private Assignment assignment(AssignmentContext rule) {
-    ObjectName target = rule.VARIABLE() != null ? batch.variableName(rule.VARIABLE()) : batch.objectName(rule.objectName());
+    ObjectName target =
+        rule.VARIABLE() != null
+            ? batch.variableName(rule.VARIABLE())
+            : batch.objectName(rule.objectName());
     if (rule.parens() != null) {
-      return new Assignment(target.qualifier(), new Expression.Other("A method that changes a column", batch.span(rule)), List.of());
+      return new Assignment(
+          target.qualifier(),
+          new Expression.Other("A method that changes a column", batch.span(rule)),
+          List.of());
     }
-    Expression old = rule.VARIABLE() != null ? expressions.variable(rule.VARIABLE()) : new Expression.Reference(target, target.span());
-    Expression value = expressions.compound(old, rule.COMPOUND(), expressions.valueOrDefault(rule.value(), rule));
+    Expression old =
+        rule.VARIABLE() != null
+            ? expressions.variable(rule.VARIABLE())
+            : new Expression.Reference(target, target.span());
+    Expression value =
+        expressions.compound(old, rule.COMPOUND(), expressions.valueOrDefault(rule.value(), rule));
     return new Assignment(target, value, batch.commentsAround(rule));
   }
 
   private Statement.Output output(OutputContext rule) {
     ObjectName into =
-        rule.VARIABLE() != null ? batch.variableName(rule.VARIABLE()) : rule.objectName() == null ? null : batch.objectName(rule.objectName());
-    return new Statement.Output(queries.items(rule.selectItem()), into, columns(rule.insertColumns()), batch.span(rule));
+        rule.VARIABLE() != null
+            ? batch.variableName(rule.VARIABLE())
+            : rule.objectName() == null ? null : batch.objectName(rule.objectName());
+    return new Statement.Output(
+        queries.items(rule.selectItem()), into, columns(rule.insertColumns()), batch.span(rule));
   }
 }

@@ -1,13 +1,20 @@
 package org.proc2dbt.parse.tsql;
 
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.antlr.v4.runtime.ParserRuleContext;
+import org.jspecify.annotations.Nullable;
 import org.proc2dbt.parse.grammar.TSqlParser.AddElementsContext;
 import org.proc2dbt.parse.grammar.TSqlParser.AlterColumnContext;
 import org.proc2dbt.parse.grammar.TSqlParser.AlterTableContext;
 import org.proc2dbt.parse.grammar.TSqlParser.AlterationContext;
-import java.util.ArrayList;
-import java.math.BigDecimal;
 import org.proc2dbt.parse.grammar.TSqlParser.CheckConstraintsContext;
-import java.util.stream.Collectors;
 import org.proc2dbt.parse.grammar.TSqlParser.ColumnDefinitionContext;
 import org.proc2dbt.parse.grammar.TSqlParser.ColumnOptionContext;
 import org.proc2dbt.parse.grammar.TSqlParser.ConstraintContext;
@@ -17,39 +24,31 @@ import org.proc2dbt.parse.grammar.TSqlParser.CreateSynonymContext;
 import org.proc2dbt.parse.grammar.TSqlParser.CreateTableContext;
 import org.proc2dbt.parse.grammar.TSqlParser.CreateTypeContext;
 import org.proc2dbt.parse.grammar.TSqlParser.DropElementsContext;
-import java.util.function.Function;
 import org.proc2dbt.parse.grammar.TSqlParser.FunctionContext;
 import org.proc2dbt.parse.grammar.TSqlParser.IdContext;
 import org.proc2dbt.parse.grammar.TSqlParser.IndexBodyContext;
 import org.proc2dbt.parse.grammar.TSqlParser.InlineIndexContext;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.regex.Matcher;
-import org.proc2dbt.source.Name;
-import org.jspecify.annotations.Nullable;
-import org.proc2dbt.syntax.ObjectName;
 import org.proc2dbt.parse.grammar.TSqlParser.ObjectNameContext;
-import org.proc2dbt.source.Origin;
 import org.proc2dbt.parse.grammar.TSqlParser.ParameterContext;
 import org.proc2dbt.parse.grammar.TSqlParser.ParametersContext;
-import org.antlr.v4.runtime.ParserRuleContext;
-import java.util.regex.Pattern;
 import org.proc2dbt.parse.grammar.TSqlParser.ProcedureContext;
-import org.proc2dbt.syntax.QuerySyntax;
 import org.proc2dbt.parse.grammar.TSqlParser.RoutineContext;
-import org.proc2dbt.source.Span;
-import org.proc2dbt.syntax.Statement;
 import org.proc2dbt.parse.grammar.TSqlParser.StatementContext;
 import org.proc2dbt.parse.grammar.TSqlParser.StatementsContext;
-import org.proc2dbt.syntax.TableElement;
 import org.proc2dbt.parse.grammar.TSqlParser.TableElementContext;
 import org.proc2dbt.parse.grammar.TSqlParser.TriggerContext;
-import org.proc2dbt.syntax.TypeName;
 import org.proc2dbt.parse.grammar.TSqlParser.ValueContext;
 import org.proc2dbt.parse.grammar.TSqlParser.ViewContext;
-import org.proc2dbt.parse.grammar.TSqlLexer;
+import org.proc2dbt.source.Name;
+import org.proc2dbt.source.Origin;
+import org.proc2dbt.source.Span;
+import org.proc2dbt.syntax.ObjectName;
+import org.proc2dbt.syntax.QuerySyntax;
+import org.proc2dbt.syntax.Statement;
+import org.proc2dbt.syntax.TableElement;
 import org.proc2dbt.syntax.TableElement.ColumnDefinition;
 import org.proc2dbt.syntax.TableElement.Counter;
+import org.proc2dbt.syntax.TypeName;
 
 /** Builds routines and the statements that define tables. */
 final class Definitions {
@@ -69,18 +68,32 @@ final class Definitions {
     Span span = batch.span(rule.start).through(batch.span(definition));
     Origin origin = new Origin(span, batch.commentsBefore(rule));
     if (definition instanceof ProcedureContext it) {
-      return new Statement.Procedure(name, parameters(it.parameters()), body(it.statements(), span), origin);
+      return new Statement.Procedure(
+          name, parameters(it.parameters()), body(it.statements(), span), origin);
     } else if (definition instanceof ViewContext it) {
       QuerySyntax query = queries.query(it.query());
-      return new Statement.View(name, Batch.names(it.names()), query, batch.origin(definition).after(origin.comments()));
+      return new Statement.View(
+          name, Batch.names(it.names()), query, batch.origin(definition).after(origin.comments()));
     } else if (definition instanceof FunctionContext it) {
-      Statement body = it.query() != null ? new Statement.Select(queries.query(it.query()), origin) : body(it.statements(), span);
-      return new Statement.UserFunction(name, parameters(it.parameters()), it.dataType() == null ? null : expressions.type(it.dataType()), body, origin);
+      Statement body =
+          it.query() != null
+              ? new Statement.Select(queries.query(it.query()), origin)
+              : body(it.statements(), span);
+      return new Statement.UserFunction(
+          name,
+          parameters(it.parameters()),
+          it.dataType() == null ? null : expressions.type(it.dataType()),
+          body,
+          origin);
     }
     TriggerContext trigger = rule.trigger();
     List<String> words = batch.words(trigger);
     List<String> events = words.subList(0, firstAsOfBody(words));
-    return new Statement.Trigger(name, trigger.objectName(1) == null ? null : batch.objectName(trigger.objectName(1)), events, origin);
+    return new Statement.Trigger(
+        name,
+        trigger.objectName(1) == null ? null : batch.objectName(trigger.objectName(1)),
+        events,
+        origin);
   }
 
   private static int firstAsOfBody(List<String> words) {
@@ -94,7 +107,8 @@ final class Definitions {
   private Statement.Block body(@Nullable StatementsContext rule, Span span) {
     Origin origin = Origin.at(span);
     return rule == null
-        ? new Statement.Block(List.of(new Statement.Other(List.of("external", "name"), origin)), origin)
+        ? new Statement.Block(
+            List.of(new Statement.Other(List.of("external", "name"), origin)), origin)
         : new Statements(batch).block(rule, origin);
   }
 
@@ -106,7 +120,8 @@ final class Definitions {
     TypeName type =
         rule.dataType() != null
             ? expressions.type(rule.dataType())
-            : new TypeName(new ObjectName(List.of(new Name("cursor")), batch.span(rule)), List.of());
+            : new TypeName(
+                new ObjectName(List.of(new Name("cursor")), batch.span(rule)), List.of());
     return new Statement.Parameter(
         new Name(rule.VARIABLE().getText()),
         type,
@@ -116,8 +131,13 @@ final class Definitions {
 
   Statement definition(StatementContext rule, Origin origin) {
     if (rule instanceof CreateTableContext it) {
-      List<TableElement> elements = it.tableElements() == null ? List.of() : elements(it.tableElements().tableElement());
-      return new Statement.CreateTable(batch.objectName(it.objectName()), elements, it.query() == null ? null : queries.query(it.query()), origin);
+      List<TableElement> elements =
+          it.tableElements() == null ? List.of() : elements(it.tableElements().tableElement());
+      return new Statement.CreateTable(
+          batch.objectName(it.objectName()),
+          elements,
+          it.query() == null ? null : queries.query(it.query()),
+          origin);
     } else if (rule instanceof AlterTableContext it) {
       return alteration(batch.objectName(it.objectName()), it.alteration(), origin);
     } else if (rule instanceof CreateIndexContext it && it.UNIQUE() != null) {
@@ -132,34 +152,47 @@ final class Definitions {
           it.tableElements() == null ? List.of() : elements(it.tableElements().tableElement()),
           origin);
     } else if (rule instanceof CreateSynonymContext it) {
-      return new Statement.CreateSynonym(batch.objectName(it.objectName(0)), batch.objectName(it.objectName(1)), origin);
+      return new Statement.CreateSynonym(
+          batch.objectName(it.objectName(0)), batch.objectName(it.objectName(1)), origin);
     } else if (rule instanceof CreateSequenceContext it) {
       TypeName type = it.dataType() == null ? null : expressions.type(it.dataType());
-      return new Statement.CreateSequence(batch.objectName(it.objectName()), type, sequenceCounter(it), origin);
+      return new Statement.CreateSequence(
+          batch.objectName(it.objectName()), type, sequenceCounter(it), origin);
     }
     return new Statement.Other(batch.words(rule), origin);
   }
 
   /** Null for a sequence that cycles, or that starts at its type's least value. */
   private @Nullable Counter sequenceCounter(CreateSequenceContext rule) {
-    String options = rule.filler().stream().flatMap(each -> batch.words(each).stream()).collect(Collectors.joining(" ")).replace("- ", "-");
-    Function<String, Long> number = words -> {
-      Matcher found = Pattern.compile("(?:" + words + ") (-?\\d{1,18})\\b").matcher(options);
-      return found.find() ? Long.valueOf(found.group(1)) : Long.valueOf(Long.MIN_VALUE);
-    };
+    String options =
+        rule.filler().stream()
+            .flatMap(each -> batch.words(each).stream())
+            .collect(Collectors.joining(" "))
+            .replace("- ", "-");
+    Function<String, Long> number =
+        words -> {
+          Matcher found = Pattern.compile("(?:" + words + ") (-?\\d{1,18})\\b").matcher(options);
+          return found.find() ? Long.valueOf(found.group(1)) : Long.valueOf(Long.MIN_VALUE);
+        };
     long step = options.contains("increment") ? number.apply("increment by") : 1;
-    long start = number.apply(options.contains("start") ? "start with" : step > 0 ? "minvalue" : "maxvalue");
+    long start =
+        number.apply(options.contains("start") ? "start with" : step > 0 ? "minvalue" : "maxvalue");
     boolean cycles = options.contains("cycle") && !options.contains("no cycle");
-    return cycles || start == Long.MIN_VALUE || step == Long.MIN_VALUE ? null : new Counter(start, step);
+    return cycles || start == Long.MIN_VALUE || step == Long.MIN_VALUE
+        ? null
+        : new Counter(start, step);
   }
 
   private Statement alteration(ObjectName table, AlterationContext rule, Origin origin) {
     if (rule instanceof AddElementsContext it) {
-      return new Statement.AddElements(table, elements(it.tableElement()), it.NOCHECK() == null, origin);
+      return new Statement.AddElements(
+          table, elements(it.tableElement()), it.NOCHECK() == null, origin);
     } else if (rule instanceof CheckConstraintsContext it) {
-      return new Statement.ToggleConstraints(table, it.toggle == null, Batch.names(it.id()), origin);
+      return new Statement.ToggleConstraints(
+          table, it.toggle == null, Batch.names(it.id()), origin);
     } else if (rule instanceof AlterColumnContext it && it.columnDefinition() != null) {
-      return new Statement.AlterColumn(table, column(it.columnDefinition(), new ArrayList<>()), origin);
+      return new Statement.AlterColumn(
+          table, column(it.columnDefinition(), new ArrayList<>()), origin);
     } else if (rule instanceof DropElementsContext it) {
       return new Statement.DropElements(table, it.COLUMN() != null, Batch.names(it.id()), origin);
     }
@@ -194,7 +227,10 @@ final class Definitions {
       } else if (option.COLLATE() != null) {
         collation = Batch.name(option.id(0));
       } else if (option.IDENTITY() != null) {
-        identity = option.value().isEmpty() ? new Counter(1, 1) : new Counter(whole(option.value(0)), whole(option.value(1)));
+        identity =
+            option.value().isEmpty()
+                ? new Counter(1, 1)
+                : new Counter(whole(option.value(0)), whole(option.value(1)));
       } else if (option.GENERATED() != null) {
         others.add(new TableElement.Behaviour("is system-versioned"));
       } else if (constraint != null) {
@@ -204,7 +240,14 @@ final class Definitions {
       }
     }
     TypeName type = rule.dataType() == null ? null : expressions.type(rule.dataType());
-    return new ColumnDefinition(name, type, expressions.optional(rule.value()), nullable, collation, identity, batch.span(rule));
+    return new ColumnDefinition(
+        name,
+        type,
+        expressions.optional(rule.value()),
+        nullable,
+        collation,
+        identity,
+        batch.span(rule));
   }
 
   private long whole(ValueContext rule) {
@@ -220,17 +263,29 @@ final class Definitions {
     Name name = rule.name == null ? null : Batch.name(rule.name);
     boolean enforced = rule.WORD() == null;
     if (rule.DEFAULT() != null) {
-      Name column = rule.column != null ? Batch.name(rule.column) : columns(List.of(), owner, rule).get(0);
-      into.add(new TableElement.ColumnDefault(name, column, expressions.value(rule.value()), rule.VALUES() != null));
+      Name column =
+          rule.column != null ? Batch.name(rule.column) : columns(List.of(), owner, rule).get(0);
+      into.add(
+          new TableElement.ColumnDefault(
+              name, column, expressions.value(rule.value()), rule.VALUES() != null));
     } else if (rule.CHECK() != null) {
       into.add(new TableElement.Check(name, expressions.expression(rule.expression())));
     } else if (rule.REFERENCES() != null && enforced) {
       boolean listed = !rule.names().isEmpty() && !rule.names(0).equals(rule.referenced);
-      boolean cascades = rule.referenceAction().stream().anyMatch(action -> action.CASCADE() != null || action.SET() != null);
+      boolean cascades =
+          rule.referenceAction().stream()
+              .anyMatch(action -> action.CASCADE() != null || action.SET() != null);
       List<Name> columns = columns(listed ? rule.names(0).id() : List.of(), owner, rule);
-      into.add(new TableElement.ForeignKey(name, columns, batch.objectName(rule.objectName()), Batch.names(rule.referenced), cascades));
+      into.add(
+          new TableElement.ForeignKey(
+              name,
+              columns,
+              batch.objectName(rule.objectName()),
+              Batch.names(rule.referenced),
+              cascades));
     } else if ((rule.PRIMARY() != null || rule.UNIQUE() != null) && enforced) {
-      List<Name> columns = columns(rule.keyColumns() == null ? List.of() : rule.keyColumns().id(), owner, rule);
+      List<Name> columns =
+          columns(rule.keyColumns() == null ? List.of() : rule.keyColumns().id(), owner, rule);
       key(new TableElement.Key(name, columns, rule.PRIMARY() != null, null), rule, into);
     }
   }
@@ -241,9 +296,14 @@ final class Definitions {
     }
   }
 
-  private void uniqueIndex(Name name, IndexBodyContext rule, @Nullable Name owner, List<TableElement> into) {
-    List<Name> columns = columns(rule.keyColumns() == null ? List.of() : rule.keyColumns().id(), owner, rule);
-    key(new TableElement.Key(name, columns, false, expressions.optional(rule.expression())), rule, into);
+  private void uniqueIndex(
+      Name name, IndexBodyContext rule, @Nullable Name owner, List<TableElement> into) {
+    List<Name> columns =
+        columns(rule.keyColumns() == null ? List.of() : rule.keyColumns().id(), owner, rule);
+    key(
+        new TableElement.Key(name, columns, false, expressions.optional(rule.expression())),
+        rule,
+        into);
   }
 
   private void key(TableElement.Key key, ParserRuleContext rule, List<TableElement> into) {

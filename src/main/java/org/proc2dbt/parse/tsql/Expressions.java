@@ -1,6 +1,14 @@
 package org.proc2dbt.parse.tsql;
 
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import org.antlr.v4.runtime.ParserRuleContext;
+import org.antlr.v4.runtime.Token;
+import org.antlr.v4.runtime.tree.TerminalNode;
+import org.jspecify.annotations.Nullable;
+import org.proc2dbt.parse.grammar.TSqlLexer;
 import org.proc2dbt.parse.grammar.TSqlParser.BetweenTestContext;
 import org.proc2dbt.parse.grammar.TSqlParser.BinaryValueContext;
 import org.proc2dbt.parse.grammar.TSqlParser.CallArgumentsContext;
@@ -9,55 +17,47 @@ import org.proc2dbt.parse.grammar.TSqlParser.CaseExpressionContext;
 import org.proc2dbt.parse.grammar.TSqlParser.CasePrimaryContext;
 import org.proc2dbt.parse.grammar.TSqlParser.CastContext;
 import org.proc2dbt.parse.grammar.TSqlParser.CollatedValueContext;
-import java.util.Collections;
 import org.proc2dbt.parse.grammar.TSqlParser.ComparisonTestContext;
 import org.proc2dbt.parse.grammar.TSqlParser.ConvertContext;
 import org.proc2dbt.parse.grammar.TSqlParser.DataTypeContext;
 import org.proc2dbt.parse.grammar.TSqlParser.EscapeContext;
-import org.proc2dbt.syntax.Expression;
 import org.proc2dbt.parse.grammar.TSqlParser.ExpressionContext;
 import org.proc2dbt.parse.grammar.TSqlParser.IdentityContext;
 import org.proc2dbt.parse.grammar.TSqlParser.InTestContext;
 import org.proc2dbt.parse.grammar.TSqlParser.IsTestContext;
 import org.proc2dbt.parse.grammar.TSqlParser.KeywordCallContext;
 import org.proc2dbt.parse.grammar.TSqlParser.LikeTestContext;
-import java.util.List;
 import org.proc2dbt.parse.grammar.TSqlParser.LiteralContext;
 import org.proc2dbt.parse.grammar.TSqlParser.LogicalExpressionContext;
-import java.util.Map;
 import org.proc2dbt.parse.grammar.TSqlParser.MethodContext;
-import org.proc2dbt.source.Name;
 import org.proc2dbt.parse.grammar.TSqlParser.NamedContext;
 import org.proc2dbt.parse.grammar.TSqlParser.NextValueContext;
 import org.proc2dbt.parse.grammar.TSqlParser.NotExpressionContext;
-import org.jspecify.annotations.Nullable;
-import org.proc2dbt.syntax.ObjectName;
 import org.proc2dbt.parse.grammar.TSqlParser.OrderByContext;
 import org.proc2dbt.parse.grammar.TSqlParser.OverContext;
 import org.proc2dbt.parse.grammar.TSqlParser.ParenthesizedContext;
-import org.antlr.v4.runtime.ParserRuleContext;
 import org.proc2dbt.parse.grammar.TSqlParser.PredicateContext;
 import org.proc2dbt.parse.grammar.TSqlParser.PredicateExpressionContext;
 import org.proc2dbt.parse.grammar.TSqlParser.PrimaryContext;
 import org.proc2dbt.parse.grammar.TSqlParser.PrimaryValueContext;
 import org.proc2dbt.parse.grammar.TSqlParser.SelectContext;
-import org.proc2dbt.source.Span;
 import org.proc2dbt.parse.grammar.TSqlParser.SubqueryContext;
-import org.antlr.v4.runtime.tree.TerminalNode;
 import org.proc2dbt.parse.grammar.TSqlParser.TestContext;
-import org.antlr.v4.runtime.Token;
 import org.proc2dbt.parse.grammar.TSqlParser.TrimContext;
-import org.proc2dbt.syntax.TypeName;
 import org.proc2dbt.parse.grammar.TSqlParser.UnaryValueContext;
 import org.proc2dbt.parse.grammar.TSqlParser.ValueContext;
 import org.proc2dbt.parse.grammar.TSqlParser.VariableContext;
 import org.proc2dbt.parse.grammar.TSqlParser.WindowContext;
 import org.proc2dbt.parse.grammar.TSqlParser.ZonedValueContext;
-import org.proc2dbt.parse.grammar.TSqlLexer;
+import org.proc2dbt.source.Name;
+import org.proc2dbt.source.Span;
+import org.proc2dbt.syntax.Expression;
 import org.proc2dbt.syntax.Expression.Binary;
 import org.proc2dbt.syntax.Expression.Call;
 import org.proc2dbt.syntax.Expression.Literal;
 import org.proc2dbt.syntax.Expression.SortKey;
+import org.proc2dbt.syntax.ObjectName;
+import org.proc2dbt.syntax.TypeName;
 
 /** Builds values, conditions and type names. */
 final class Expressions {
@@ -82,9 +82,11 @@ final class Expressions {
       return predicate(it.predicate());
     } else if (rule instanceof LogicalExpressionContext it) {
       String operator = it.op.getType() == TSqlLexer.AND ? "and" : "or";
-      return new Binary(operator, expression(it.expression(0)), expression(it.expression(1)), batch.span(rule));
+      return new Binary(
+          operator, expression(it.expression(0)), expression(it.expression(1)), batch.span(rule));
     }
-    return new Expression.Unary("not", expression(((NotExpressionContext) rule).expression()), batch.span(rule));
+    return new Expression.Unary(
+        "not", expression(((NotExpressionContext) rule).expression()), batch.span(rule));
   }
 
   private Expression predicate(PredicateContext rule) {
@@ -98,7 +100,9 @@ final class Expressions {
     }
     Span span = batch.span(rule);
     Expression tested = test(operand, test, span);
-    return test.getToken(TSqlLexer.NOT, 0) == null ? tested : new Expression.Unary("not", tested, span);
+    return test.getToken(TSqlLexer.NOT, 0) == null
+        ? tested
+        : new Expression.Unary("not", tested, span);
   }
 
   private Expression test(Expression operand, TestContext rule, Span span) {
@@ -107,7 +111,8 @@ final class Expressions {
       String operator = Map.of("!=", "<>", "!<", ">=", "!>", "<=").getOrDefault(written, written);
       return it.query() == null
           ? new Binary(operator, operand, value(it.value()), span)
-          : new Expression.Quantified(operand, operator, it.ALL() != null, queries.query(it.query()), span);
+          : new Expression.Quantified(
+              operand, operator, it.ALL() != null, queries.query(it.query()), span);
     } else if (rule instanceof BetweenTestContext it) {
       return new Expression.Between(operand, value(it.value(0)), value(it.value(1)), span);
     } else if (rule instanceof InTestContext it) {
@@ -119,7 +124,9 @@ final class Expressions {
       return new Expression.Like(operand, value(it.value(0)), optional(it.value(1)), span);
     }
     ValueContext other = ((IsTestContext) rule).value();
-    return other == null ? new Expression.IsNull(operand, span) : new Binary("distinct", operand, value(other), span);
+    return other == null
+        ? new Expression.IsNull(operand, span)
+        : new Binary("distinct", operand, value(other), span);
   }
 
   List<Expression> values(List<ValueContext> rules) {
@@ -148,7 +155,9 @@ final class Expressions {
 
   /** {@code x += y} is {@code x = x + y}. */
   Expression compound(Expression target, @Nullable TerminalNode operator, Expression value) {
-    return operator == null ? value : new Binary(operator.getText().substring(0, 1), target, value, value.span());
+    return operator == null
+        ? value
+        : new Binary(operator.getText().substring(0, 1), target, value, value.span());
   }
 
   Expression variable(TerminalNode variable) {
@@ -159,7 +168,12 @@ final class Expressions {
     Expression value = withoutMethods(rule, batch.span(rule));
     if (rule.getChild(rule.getChildCount() - 1) instanceof MethodContext) {
       for (MethodContext method : rule.getRuleContexts(MethodContext.class)) {
-        value = new Expression.Method(value, Batch.name(method.id()), arguments(method.callArguments()), batch.span(rule));
+        value =
+            new Expression.Method(
+                value,
+                Batch.name(method.id()),
+                arguments(method.callArguments()),
+                batch.span(rule));
       }
     }
     return value;
@@ -185,15 +199,24 @@ final class Expressions {
     } else if (rule instanceof CastContext it) {
       return it.CAST() == null && it.TRY_CAST() == null
           ? new Expression.Other("PARSE", span)
-          : new Expression.Cast(value(it.value(0)), type(it.dataType()), null, it.CAST() == null, span);
+          : new Expression.Cast(
+              value(it.value(0)), type(it.dataType()), null, it.CAST() == null, span);
     } else if (rule instanceof ConvertContext it) {
-      return new Expression.Cast(value(it.value(0)), type(it.dataType()), optional(it.value(1)), it.CONVERT() == null, span);
+      return new Expression.Cast(
+          value(it.value(0)),
+          type(it.dataType()),
+          optional(it.value(1)),
+          it.CONVERT() == null,
+          span);
     } else if (rule instanceof KeywordCallContext it) {
       return call(new ObjectName(List.of(Batch.name(it)), span), it.call(), span);
     } else if (rule instanceof TrimContext it) {
       List<Expression> arguments = new ArrayList<>(values(it.value()));
       Collections.reverse(arguments);
-      return Call.of(it.LEADING() != null ? "ltrim" : it.TRAILING() != null ? "rtrim" : "trim", arguments, span);
+      return Call.of(
+          it.LEADING() != null ? "ltrim" : it.TRAILING() != null ? "rtrim" : "trim",
+          arguments,
+          span);
     } else if (rule instanceof IdentityContext it) {
       return new Expression.Identity(type(it.dataType()), values(it.value()), span);
     } else if (rule instanceof NextValueContext it) {
@@ -204,7 +227,8 @@ final class Expressions {
     if (escape.STRING() == null) {
       return primary(escape.primary());
     }
-    TypeName datetime = new TypeName(new ObjectName(List.of(new Name("datetime")), span), List.of());
+    TypeName datetime =
+        new TypeName(new ObjectName(List.of(new Name("datetime")), span), List.of());
     return Batch.name(escape.id()).is("t")
         ? new Expression.Other("An ODBC time literal", span)
         : new Expression.Cast(literal(escape.STRING().getSymbol()), datetime, null, false, span);
@@ -217,7 +241,10 @@ final class Expressions {
           case TSqlLexer.MONEY -> Literal.Kind.MONEY;
           case TSqlLexer.BINARY -> Literal.Kind.BINARY;
           case TSqlLexer.NULL -> Literal.Kind.NULL;
-          default -> Character.isLetter(token.getText().charAt(0)) ? Literal.Kind.NATIONAL_STRING : Literal.Kind.STRING;
+          default ->
+              Character.isLetter(token.getText().charAt(0))
+                  ? Literal.Kind.NATIONAL_STRING
+                  : Literal.Kind.STRING;
         };
     // A backslash before a line break continues the string on the next line.
     return new Literal(kind, Batch.unquoted(token).replace("\\\n", ""), batch.span(token));
@@ -228,8 +255,11 @@ final class Expressions {
     boolean hasElse = rule.ELSE() != null;
     Expression operand = values.size() > (hasElse ? 1 : 0) ? value(values.get(0)) : null;
     List<Expression.Arm> arms =
-        rule.caseArm().stream().map(arm -> new Expression.Arm(expression(arm.expression()), value(arm.value()))).toList();
-    return new Expression.Case(operand, arms, hasElse ? value(values.get(values.size() - 1)) : null, span);
+        rule.caseArm().stream()
+            .map(arm -> new Expression.Arm(expression(arm.expression()), value(arm.value())))
+            .toList();
+    return new Expression.Case(
+        operand, arms, hasElse ? value(values.get(values.size() - 1)) : null, span);
   }
 
   private Expression call(ObjectName name, CallContext rule, Span span) {
@@ -248,7 +278,11 @@ final class Expressions {
       return List.of();
     }
     return rule.callArgument().stream()
-        .map(each -> each.expression() == null ? new Expression.Default(batch.span(each)) : expression(each.expression()))
+        .map(
+            each ->
+                each.expression() == null
+                    ? new Expression.Default(batch.span(each))
+                    : expression(each.expression()))
         .toList();
   }
 
@@ -275,13 +309,17 @@ final class Expressions {
   List<SortKey> order(@Nullable OrderByContext rule) {
     return rule == null
         ? List.of()
-        : rule.sortKey().stream().map(key -> new SortKey(value(key.value()), key.DESC() != null)).toList();
+        : rule.sortKey().stream()
+            .map(key -> new SortKey(value(key.value()), key.DESC() != null))
+            .toList();
   }
 
   TypeName type(DataTypeContext rule) {
     ObjectName name = batch.objectName(rule.objectName());
     if (rule.VARYING() != null) {
-      name = new ObjectName(List.of(new Name(name.last().is("binary") ? "varbinary" : "varchar")), name.span());
+      name =
+          new ObjectName(
+              List.of(new Name(name.last().is("binary") ? "varbinary" : "varchar")), name.span());
     }
     List<Integer> sizes = new ArrayList<>();
     if (rule.WORD() != null || rule.BRACKETED() != null) {

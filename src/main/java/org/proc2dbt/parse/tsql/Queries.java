@@ -1,53 +1,68 @@
 package org.proc2dbt.parse.tsql;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import org.antlr.v4.runtime.ParserRuleContext;
+import org.jspecify.annotations.Nullable;
 import org.proc2dbt.parse.grammar.TSqlParser.DerivedTableContext;
-import org.proc2dbt.syntax.Expression;
 import org.proc2dbt.parse.grammar.TSqlParser.FromClauseContext;
 import org.proc2dbt.parse.grammar.TSqlParser.FunctionTableContext;
 import org.proc2dbt.parse.grammar.TSqlParser.GroupByContext;
 import org.proc2dbt.parse.grammar.TSqlParser.InstantContext;
 import org.proc2dbt.parse.grammar.TSqlParser.JoinContext;
-import java.util.List;
-import java.util.Locale;
-import org.proc2dbt.source.Name;
 import org.proc2dbt.parse.grammar.TSqlParser.NamedTableContext;
 import org.proc2dbt.parse.grammar.TSqlParser.NestedTableContext;
-import org.jspecify.annotations.Nullable;
-import org.proc2dbt.syntax.ObjectName;
 import org.proc2dbt.parse.grammar.TSqlParser.OffsetFetchContext;
 import org.proc2dbt.parse.grammar.TSqlParser.OrderedQueryContext;
-import org.antlr.v4.runtime.ParserRuleContext;
 import org.proc2dbt.parse.grammar.TSqlParser.PivotContext;
 import org.proc2dbt.parse.grammar.TSqlParser.QueryContext;
-import org.proc2dbt.syntax.QuerySyntax;
 import org.proc2dbt.parse.grammar.TSqlParser.QueryTermContext;
 import org.proc2dbt.parse.grammar.TSqlParser.RowShapeContext;
 import org.proc2dbt.parse.grammar.TSqlParser.SelectContext;
 import org.proc2dbt.parse.grammar.TSqlParser.SelectItemContext;
-import java.util.Set;
 import org.proc2dbt.parse.grammar.TSqlParser.SetOperatorContext;
-import org.proc2dbt.source.Span;
-import org.proc2dbt.syntax.Statement;
 import org.proc2dbt.parse.grammar.TSqlParser.SystemTimeContext;
 import org.proc2dbt.parse.grammar.TSqlParser.TableAliasContext;
 import org.proc2dbt.parse.grammar.TSqlParser.TablePrimaryContext;
-import org.proc2dbt.syntax.TableSource;
 import org.proc2dbt.parse.grammar.TSqlParser.TableSourceContext;
 import org.proc2dbt.parse.grammar.TSqlParser.TopContext;
 import org.proc2dbt.parse.grammar.TSqlParser.ValueRowsContext;
 import org.proc2dbt.parse.grammar.TSqlParser.VariableTableContext;
 import org.proc2dbt.parse.grammar.TSqlParser.WithClauseContext;
-import static java.util.Objects.requireNonNull;
+import org.proc2dbt.source.Name;
+import org.proc2dbt.source.Span;
+import org.proc2dbt.syntax.Expression;
+import org.proc2dbt.syntax.ObjectName;
+import org.proc2dbt.syntax.QuerySyntax;
 import org.proc2dbt.syntax.QuerySyntax.CommonTable;
 import org.proc2dbt.syntax.QuerySyntax.SetOperation;
+import org.proc2dbt.syntax.Statement;
+import org.proc2dbt.syntax.TableSource;
 import org.proc2dbt.syntax.TableSource.Join;
 
 /** Builds queries and their FROM clauses. */
 final class Queries {
   /** Hints that old code writes without WITH, so that they look like a function's arguments. */
   private static final Set<String> HINTS =
-      Set.of("nolock", "readuncommitted", "readcommitted", "updlock", "rowlock", "paglock", "tablock", "tablockx", "xlock", "nowait", "readpast", "serializable", "repeatableread", "noexpand");
+      Set.of(
+          "nolock",
+          "readuncommitted",
+          "readcommitted",
+          "updlock",
+          "rowlock",
+          "paglock",
+          "tablock",
+          "tablockx",
+          "xlock",
+          "nowait",
+          "readpast",
+          "serializable",
+          "repeatableread",
+          "noexpand");
 
   private final Batch batch;
   final Expressions expressions;
@@ -75,7 +90,8 @@ final class Queries {
               span);
     }
     if (rule.queryTail().FOR() != null) {
-      String options = rule.queryTail().getText().substring("for".length()).toLowerCase(Locale.ROOT);
+      String options =
+          rule.queryTail().getText().substring("for".length()).toLowerCase(Locale.ROOT);
       query = new QuerySyntax.Serialized(query, options, batch.span(rule.queryTail()));
     }
     return with.isEmpty() ? query : new QuerySyntax.With(with, query, span);
@@ -86,7 +102,13 @@ final class Queries {
       return List.of();
     }
     return rule.commonTable().stream()
-        .map(each -> new CommonTable(Batch.name(each.id()), Batch.names(each.names()), query(each.query()), batch.origin(each)))
+        .map(
+            each ->
+                new CommonTable(
+                    Batch.name(each.id()),
+                    Batch.names(each.names()),
+                    query(each.query()),
+                    batch.origin(each)))
         .toList();
   }
 
@@ -109,7 +131,10 @@ final class Queries {
       while (at < operators.size() && operators.get(at).INTERSECT() != null) {
         intersected.add(term(terms.get(++at)));
       }
-      run.add(intersected.size() == 1 ? intersected.get(0) : new SetOperation("intersect", intersected, span));
+      run.add(
+          intersected.size() == 1
+              ? intersected.get(0)
+              : new SetOperation("intersect", intersected, span));
     }
     return run.size() == 1 ? run.get(0) : new SetOperation(operator, run, span);
   }
@@ -136,10 +161,16 @@ final class Queries {
       return List.of();
     }
     if (rule.WITH() != null || rule.ALL() != null) {
-      return List.of(new Expression.Other(rule.ALL() != null ? "GROUP BY ALL" : "WITH ROLLUP or CUBE", batch.span(rule)));
+      return List.of(
+          new Expression.Other(
+              rule.ALL() != null ? "GROUP BY ALL" : "WITH ROLLUP or CUBE", batch.span(rule)));
     }
     return rule.groupItem().stream()
-        .map(item -> item.value() == null ? new Expression.Other("A grouping set", batch.span(item)) : expressions.value(item.value()))
+        .map(
+            item ->
+                item.value() == null
+                    ? new Expression.Other("A grouping set", batch.span(item))
+                    : expressions.value(item.value()))
         .toList();
   }
 
@@ -153,7 +184,10 @@ final class Queries {
     } else if (rule.value() != null) {
       count = expressions.value(rule.value());
     } else {
-      count = rule.NUMBER() != null ? expressions.literal(rule.NUMBER().getSymbol()) : expressions.variable(rule.VARIABLE());
+      count =
+          rule.NUMBER() != null
+              ? expressions.literal(rule.NUMBER().getSymbol())
+              : expressions.variable(rule.VARIABLE());
     }
     return new QuerySyntax.Top(count, rule.PERCENT() != null, rule.TIES() != null);
   }
@@ -164,20 +198,27 @@ final class Queries {
 
   private QuerySyntax.Item item(SelectItemContext rule) {
     if (rule.value() == null) {
-      return new QuerySyntax.Star(rule.id().isEmpty() ? null : batch.objectName(rule), batch.span(rule));
+      return new QuerySyntax.Star(
+          rule.id().isEmpty() ? null : batch.objectName(rule), batch.span(rule));
     }
     Expression value = expressions.value(rule.value());
     if (rule.VARIABLE() != null) {
-      Expression assigned = expressions.compound(expressions.variable(rule.VARIABLE()), rule.COMPOUND(), value);
+      Expression assigned =
+          expressions.compound(expressions.variable(rule.VARIABLE()), rule.COMPOUND(), value);
       return new QuerySyntax.Assignment(new Name(rule.VARIABLE().getText()), assigned);
     }
-    return new QuerySyntax.Value(value, rule.alias() == null ? null : Batch.name(rule.alias()), batch.commentsAround(rule));
+    return new QuerySyntax.Value(
+        value, rule.alias() == null ? null : Batch.name(rule.alias()), batch.commentsAround(rule));
   }
 
   QuerySyntax.Values values(ValueRowsContext rule) {
     List<List<Expression>> rows =
         rule.valueRow().stream()
-            .map(row -> row.rowValue().stream().map(each -> expressions.valueOrDefault(each.value(), each)).toList())
+            .map(
+                row ->
+                    row.rowValue().stream()
+                        .map(each -> expressions.valueOrDefault(each.value(), each))
+                        .toList())
             .toList();
     return new QuerySyntax.Values(rows, batch.span(rule));
   }
@@ -205,16 +246,31 @@ final class Queries {
     PivotContext pivot = rule.pivot();
     if (pivot != null) {
       return new TableSource.Pivot(
-          pivot.UNPIVOT() != null, left, expressions.value(pivot.value()), batch.objectName(pivot.objectName()),
-          Batch.names(pivot.names()), Batch.name(pivot.tableAlias().id()), span);
+          pivot.UNPIVOT() != null,
+          left,
+          expressions.value(pivot.value()),
+          batch.objectName(pivot.objectName()),
+          Batch.names(pivot.names()),
+          Batch.name(pivot.tableAlias().id()),
+          span);
     }
     if (rule.tablePrimary() != null) {
       Join.Kind apply = rule.CROSS() != null ? Join.Kind.CROSS_APPLY : Join.Kind.OUTER_APPLY;
-      return new Join(rule.APPLY() == null ? Join.Kind.CROSS : apply, left, primary(rule.tablePrimary()), null, span);
+      return new Join(
+          rule.APPLY() == null ? Join.Kind.CROSS : apply,
+          left,
+          primary(rule.tablePrimary()),
+          null,
+          span);
     }
     Join.Kind kind =
-        rule.LEFT() != null ? Join.Kind.LEFT : rule.RIGHT() != null ? Join.Kind.RIGHT : rule.FULL() != null ? Join.Kind.FULL : Join.Kind.INNER;
-    return new Join(kind, left, source(rule.tableSource()), expressions.expression(rule.expression()), span);
+        rule.LEFT() != null
+            ? Join.Kind.LEFT
+            : rule.RIGHT() != null
+                ? Join.Kind.RIGHT
+                : rule.FULL() != null ? Join.Kind.FULL : Join.Kind.INNER;
+    return new Join(
+        kind, left, source(rule.tableSource()), expressions.expression(rule.expression()), span);
   }
 
   private TableSource primary(TablePrimaryContext rule) {
@@ -229,7 +285,8 @@ final class Queries {
       List<Expression> arguments = expressions.arguments(it.callArguments());
       return !arguments.isEmpty() && arguments.stream().allMatch(Queries::isHint)
           ? new TableSource.Named(name, alias, span)
-          : new TableSource.TableFunction(name, arguments, shape(it.rowShape()), alias, columns, span);
+          : new TableSource.TableFunction(
+              name, arguments, shape(it.rowShape()), alias, columns, span);
     } else if (rule instanceof VariableTableContext it) {
       return it.method() == null
           ? new TableSource.Named(batch.variableName(it.VARIABLE()), alias, span)
@@ -238,10 +295,15 @@ final class Queries {
       return source(it.tableSource());
     } else if (rule instanceof DerivedTableContext it) {
       if (it.query() == null && it.valueRows() == null) {
-        Statement.Change change = new Changes(batch, this).change(List.of(), (ParserRuleContext) it.getChild(1), it);
+        Statement.Change change =
+            new Changes(batch, this).change(List.of(), (ParserRuleContext) it.getChild(1), it);
         return new TableSource.Changes(change, requireNonNull(alias), columns, span);
       }
-      return new TableSource.Derived(it.query() != null ? query(it.query()) : values(it.valueRows()), requireNonNull(alias), columns, span);
+      return new TableSource.Derived(
+          it.query() != null ? query(it.query()) : values(it.valueRows()),
+          requireNonNull(alias),
+          columns,
+          span);
     }
     ObjectName openrowset = new ObjectName(List.of(new Name("openrowset")), span);
     return new TableSource.TableFunction(openrowset, List.of(), List.of(), alias, columns, span);
@@ -260,7 +322,11 @@ final class Queries {
     }
     InstantContext instant = time.instant(0);
     return new TableSource.AsOf(
-        table, instant.STRING() != null ? expressions.literal(instant.start) : expressions.variable(instant.VARIABLE()), table.span());
+        table,
+        instant.STRING() != null
+            ? expressions.literal(instant.start)
+            : expressions.variable(instant.VARIABLE()),
+        table.span());
   }
 
   private List<TableSource.ShapeColumn> shape(@Nullable RowShapeContext rule) {
@@ -268,13 +334,18 @@ final class Queries {
       return List.of();
     }
     return rule.shapeColumn().stream()
-        .map(each -> new TableSource.ShapeColumn(
-            Batch.name(each.id(0)), expressions.type(each.dataType()),
-            each.STRING() == null ? null : Batch.unquoted(each.STRING().getSymbol()), each.AS() != null))
+        .map(
+            each ->
+                new TableSource.ShapeColumn(
+                    Batch.name(each.id(0)),
+                    expressions.type(each.dataType()),
+                    each.STRING() == null ? null : Batch.unquoted(each.STRING().getSymbol()),
+                    each.AS() != null))
         .toList();
   }
 
   private static boolean isHint(Expression argument) {
-    return argument instanceof Expression.Reference reference && HINTS.contains(reference.name().last().folded());
+    return argument instanceof Expression.Reference reference
+        && HINTS.contains(reference.name().last().folded());
   }
 }

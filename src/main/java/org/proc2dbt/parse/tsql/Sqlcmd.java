@@ -3,8 +3,8 @@ package org.proc2dbt.parse.tsql;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.regex.Matcher;
-import org.proc2dbt.source.Name;
 import java.util.regex.Pattern;
+import org.proc2dbt.source.Name;
 import org.proc2dbt.source.SourceFile;
 
 /** Applies a file's {@code :setvar} lines and blanks its directives. Line numbers stay. */
@@ -17,7 +17,8 @@ final class Sqlcmd {
   private Sqlcmd() {}
 
   static SourceFile apply(SourceFile file) {
-    if (!file.text().contains("$(") && file.text().lines().noneMatch(line -> line.stripLeading().startsWith(":"))) {
+    if (!file.text().contains("$(")
+        && file.text().lines().noneMatch(line -> line.stripLeading().startsWith(":"))) {
       return file;
     }
     Map<Name, String> values = new HashMap<>();
@@ -27,10 +28,12 @@ final class Sqlcmd {
             .replaceAll(
                 match -> {
                   if (match.group(4) != null) {
-                    return Matcher.quoteReplacement(values.getOrDefault(new Name(match.group(4)), match.group()));
+                    return Matcher.quoteReplacement(
+                        values.getOrDefault(new Name(match.group(4)), match.group()));
                   }
                   if (match.group(1) != null) {
-                    values.put(new Name(match.group(1)), match.group(match.group(2) != null ? 2 : 3));
+                    values.put(
+                        new Name(match.group(1)), match.group(match.group(2) != null ? 2 : 3));
                   }
                   return "";
                 });

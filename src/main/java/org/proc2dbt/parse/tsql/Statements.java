@@ -1,9 +1,13 @@
 package org.proc2dbt.parse.tsql;
 
+import java.util.List;
+import java.util.Locale;
+import java.util.function.BiFunction;
+import org.antlr.v4.runtime.ParserRuleContext;
+import org.jspecify.annotations.Nullable;
 import org.proc2dbt.parse.grammar.TSqlParser.ArgumentContext;
 import org.proc2dbt.parse.grammar.TSqlParser.ArgumentsContext;
 import org.proc2dbt.parse.grammar.TSqlParser.BareCallContext;
-import java.util.function.BiFunction;
 import org.proc2dbt.parse.grammar.TSqlParser.BlockStatementContext;
 import org.proc2dbt.parse.grammar.TSqlParser.CursorNameContext;
 import org.proc2dbt.parse.grammar.TSqlParser.CursorStatementContext;
@@ -16,28 +20,18 @@ import org.proc2dbt.parse.grammar.TSqlParser.ExecuteContext;
 import org.proc2dbt.parse.grammar.TSqlParser.ExecuteProcedureContext;
 import org.proc2dbt.parse.grammar.TSqlParser.ExecuteStatementContext;
 import org.proc2dbt.parse.grammar.TSqlParser.ExecuteTextContext;
-import org.proc2dbt.syntax.Expression;
 import org.proc2dbt.parse.grammar.TSqlParser.FetchStatementContext;
 import org.proc2dbt.parse.grammar.TSqlParser.GotoStatementContext;
 import org.proc2dbt.parse.grammar.TSqlParser.IfStatementContext;
 import org.proc2dbt.parse.grammar.TSqlParser.LabelStatementContext;
-import java.util.List;
 import org.proc2dbt.parse.grammar.TSqlParser.LoadFileContext;
-import java.util.Locale;
 import org.proc2dbt.parse.grammar.TSqlParser.LoopExitContext;
-import org.proc2dbt.source.Name;
-import org.jspecify.annotations.Nullable;
-import org.proc2dbt.syntax.ObjectName;
-import org.proc2dbt.source.Origin;
-import org.antlr.v4.runtime.ParserRuleContext;
 import org.proc2dbt.parse.grammar.TSqlParser.PrintStatementContext;
-import org.proc2dbt.syntax.QuerySyntax;
 import org.proc2dbt.parse.grammar.TSqlParser.RaiseStatementContext;
 import org.proc2dbt.parse.grammar.TSqlParser.ReturnStatementContext;
 import org.proc2dbt.parse.grammar.TSqlParser.SetOptionContext;
 import org.proc2dbt.parse.grammar.TSqlParser.SetStatementContext;
 import org.proc2dbt.parse.grammar.TSqlParser.SetVariableContext;
-import org.proc2dbt.syntax.Statement;
 import org.proc2dbt.parse.grammar.TSqlParser.StatementContext;
 import org.proc2dbt.parse.grammar.TSqlParser.StatementsContext;
 import org.proc2dbt.parse.grammar.TSqlParser.ThrowStatementContext;
@@ -46,6 +40,12 @@ import org.proc2dbt.parse.grammar.TSqlParser.TruncateStatementContext;
 import org.proc2dbt.parse.grammar.TSqlParser.TryStatementContext;
 import org.proc2dbt.parse.grammar.TSqlParser.UseStatementContext;
 import org.proc2dbt.parse.grammar.TSqlParser.WhileStatementContext;
+import org.proc2dbt.source.Name;
+import org.proc2dbt.source.Origin;
+import org.proc2dbt.syntax.Expression;
+import org.proc2dbt.syntax.ObjectName;
+import org.proc2dbt.syntax.QuerySyntax;
+import org.proc2dbt.syntax.Statement;
 
 /** Builds procedural statements. */
 final class Statements {
@@ -69,7 +69,8 @@ final class Statements {
       if (it.orderedQuery() != null) {
         return new Statement.Select(queries.query(with, it.orderedQuery()), batch.origin(rule));
       }
-      return new Changes(batch, queries).change(with, (ParserRuleContext) it.getChild(with.isEmpty() ? 0 : 1), rule);
+      return new Changes(batch, queries)
+          .change(with, (ParserRuleContext) it.getChild(with.isEmpty() ? 0 : 1), rule);
     } else if (rule instanceof ExecuteStatementContext it) {
       return execute(it.execute());
     }
@@ -83,14 +84,21 @@ final class Statements {
     } else if (rule instanceof IfStatementContext it) {
       Origin origin = heading(rule);
       return new Statement.If(
-          expressions.expression(it.expression()), statement(it.thenBranch), it.elseBranch == null ? null : statement(it.elseBranch), origin);
+          expressions.expression(it.expression()),
+          statement(it.thenBranch),
+          it.elseBranch == null ? null : statement(it.elseBranch),
+          origin);
     } else if (rule instanceof WhileStatementContext it) {
       Origin origin = heading(rule);
-      return new Statement.While(expressions.expression(it.expression()), statement(it.statement()), origin);
+      return new Statement.While(
+          expressions.expression(it.expression()), statement(it.statement()), origin);
     } else if (rule instanceof TryStatementContext it) {
       Origin origin = heading(rule);
       Origin handler = Origin.at(batch.span(it.BEGIN(1).getSymbol()).through(origin.span()));
-      return new Statement.Try(block(it.statements(0), origin.withoutComments()), block(it.statements(1), handler), origin);
+      return new Statement.Try(
+          block(it.statements(0), origin.withoutComments()),
+          block(it.statements(1), handler),
+          origin);
     }
     return null;
   }
@@ -125,20 +133,29 @@ final class Statements {
       if (values.size() < 3) {
         throw batch.syntaxError(it.CLOSE_PAREN().getSymbol());
       }
-      return new Statement.Raise(values.get(0), values.get(1), values.subList(3, values.size()), origin);
+      return new Statement.Raise(
+          values.get(0), values.get(1), values.subList(3, values.size()), origin);
     } else if (rule instanceof DeclareCursorContext it) {
-      return new Statement.DeclareCursor(Batch.name(it.id(0)), queries.query(it.cursorDefinition().query()), origin);
+      return new Statement.DeclareCursor(
+          Batch.name(it.id(0)), queries.query(it.cursorDefinition().query()), origin);
     } else if (rule instanceof CursorStatementContext it) {
       return new Statement.CursorAction(Batch.name(rule).folded(), cursor(it.cursorName()), origin);
     } else if (rule instanceof FetchStatementContext it) {
       List<Name> into = it.VARIABLE().stream().map(each -> new Name(each.getText())).toList();
-      return new Statement.Fetch(cursor(it.cursorName()), it.direction == null || it.direction.NEXT() != null, into, origin);
+      return new Statement.Fetch(
+          cursor(it.cursorName()),
+          it.direction == null || it.direction.NEXT() != null,
+          into,
+          origin);
     } else if (rule instanceof TruncateStatementContext it) {
       return it.WITH() == null
           ? new Statement.Truncate(batch.objectName(it.objectName()), origin)
           : new Statement.Other(batch.words(rule), origin);
     } else if (rule instanceof DropTableContext it) {
-      return several(it.objectName(), origin, (name, each) -> new Statement.DropTable(batch.objectName(name), each));
+      return several(
+          it.objectName(),
+          origin,
+          (name, each) -> new Statement.DropTable(batch.objectName(name), each));
     } else if (rule instanceof LoadFileContext it) {
       return new Statement.LoadFile(batch.objectName(it.objectName()), origin);
     } else if (rule instanceof UseStatementContext it) {
@@ -148,40 +165,56 @@ final class Statements {
   }
 
   /** A list in one statement becomes a block of statements with one entry each. */
-  private <T extends ParserRuleContext> Statement several(List<T> rules, Origin origin, BiFunction<T, Origin, Statement> build) {
+  private <T extends ParserRuleContext> Statement several(
+      List<T> rules, Origin origin, BiFunction<T, Origin, Statement> build) {
     return rules.size() == 1
         ? build.apply(rules.get(0), origin)
-        : new Statement.Block(rules.stream().map(rule -> build.apply(rule, Origin.at(batch.span(rule)))).toList(), origin);
+        : new Statement.Block(
+            rules.stream().map(rule -> build.apply(rule, Origin.at(batch.span(rule)))).toList(),
+            origin);
   }
 
   private Statement declaration(DeclarationContext rule, Origin origin) {
     ObjectName name = batch.variableName(rule.VARIABLE());
     if (rule.tableElements() != null) {
-      return new Statement.CreateTable(name, new Definitions(batch).elements(rule.tableElements().tableElement()), null, origin);
+      return new Statement.CreateTable(
+          name, new Definitions(batch).elements(rule.tableElements().tableElement()), null, origin);
     }
     return rule.CURSOR() != null
         ? new Statement.Block(List.of(), origin)
-        : new Statement.Declare(name.last(), expressions.type(rule.dataType()), expressions.optional(rule.value()), origin);
+        : new Statement.Declare(
+            name.last(),
+            expressions.type(rule.dataType()),
+            expressions.optional(rule.value()),
+            origin);
   }
 
   private Statement assignment(SetVariableContext rule, Origin origin) {
     Name name = new Name(rule.VARIABLE().getText());
     if (rule.cursorDefinition() != null) {
-      return new Statement.DeclareCursor(name, queries.query(rule.cursorDefinition().query()), origin);
+      return new Statement.DeclareCursor(
+          name, queries.query(rule.cursorDefinition().query()), origin);
     }
     Expression value =
         rule.method() != null
             ? new Expression.Other("A method that changes a variable", origin.span())
-            : expressions.compound(expressions.variable(rule.VARIABLE()), rule.COMPOUND(), expressions.value(rule.value()));
+            : expressions.compound(
+                expressions.variable(rule.VARIABLE()),
+                rule.COMPOUND(),
+                expressions.value(rule.value()));
     return new Statement.SetVariable(name, value, origin);
   }
 
   private Statement option(SetOptionContext rule, Origin origin) {
     if (rule.objectName() != null) {
-      return new Statement.IdentityInsert(batch.objectName(rule.objectName()), rule.ON() != null, origin);
+      return new Statement.IdentityInsert(
+          batch.objectName(rule.objectName()), rule.ON() != null, origin);
     }
     String value = Batch.unquoted(rule.stop).toLowerCase(Locale.ROOT);
-    return several(rule.id(), origin, (option, each) -> new Statement.SetOption(Batch.name(option).folded(), value, each));
+    return several(
+        rule.id(),
+        origin,
+        (option, each) -> new Statement.SetOption(Batch.name(option).folded(), value, each));
   }
 
   private static Name cursor(CursorNameContext rule) {
@@ -189,7 +222,8 @@ final class Statements {
   }
 
   Statement bareCall(BareCallContext rule) {
-    return new Statement.Execute(batch.objectName(rule.objectName()), arguments(rule.arguments()), null, batch.origin(rule));
+    return new Statement.Execute(
+        batch.objectName(rule.objectName()), arguments(rule.arguments()), null, batch.origin(rule));
   }
 
   Statement execute(ExecuteContext rule) {
@@ -199,13 +233,16 @@ final class Statements {
     }
     ExecuteProcedureContext call = (ExecuteProcedureContext) rule;
     if (call.named != null) {
-      return new Statement.ExecuteText(new Expression.Other("A procedure named by a variable", origin.span()), false, origin);
+      return new Statement.ExecuteText(
+          new Expression.Other("A procedure named by a variable", origin.span()), false, origin);
     }
-    if (call.NUMBER() != null || (call.executeOptions() != null && call.executeOptions().parens() != null)) {
+    if (call.NUMBER() != null
+        || (call.executeOptions() != null && call.executeOptions().parens() != null)) {
       return new Statement.Other(batch.words(rule), origin);
     }
     Name status = call.status == null ? null : new Name(call.status.getText());
-    return new Statement.Execute(batch.objectName(call.objectName()), arguments(call.arguments()), status, origin);
+    return new Statement.Execute(
+        batch.objectName(call.objectName()), arguments(call.arguments()), status, origin);
   }
 
   private List<Statement.Argument> arguments(@Nullable ArgumentsContext rule) {
@@ -222,7 +259,8 @@ final class Statements {
   /** An argument or a parameter's default may be a word without quotes. */
   static Expression bareWordAsText(Expression value) {
     return value instanceof Expression.Reference word
-        ? new Expression.Literal(Expression.Literal.Kind.NATIONAL_STRING, word.name().toString(), word.span())
+        ? new Expression.Literal(
+            Expression.Literal.Kind.NATIONAL_STRING, word.name().toString(), word.span())
         : value;
   }
 }

@@ -1,22 +1,23 @@
 package org.proc2dbt.parse.tsql;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.ArrayList;
-import org.proc2dbt.parse.Comments;
 import java.util.List;
 import java.util.Locale;
-import org.proc2dbt.source.Name;
-import org.jspecify.annotations.Nullable;
-import org.proc2dbt.syntax.ObjectName;
-import org.proc2dbt.source.Origin;
-import org.proc2dbt.syntax.ParsedFile;
-import org.proc2dbt.source.Refusal;
-import org.proc2dbt.source.SourceFile;
-import org.proc2dbt.syntax.Statement;
-import org.proc2dbt.parse.grammar.TSqlParser.StatementContext;
 import org.antlr.v4.runtime.Token;
-import static java.util.Objects.requireNonNullElse;
+import org.jspecify.annotations.Nullable;
+import org.proc2dbt.parse.Comments;
 import org.proc2dbt.parse.grammar.TSqlLexer;
 import org.proc2dbt.parse.grammar.TSqlParser;
+import org.proc2dbt.parse.grammar.TSqlParser.StatementContext;
+import org.proc2dbt.source.Name;
+import org.proc2dbt.source.Origin;
+import org.proc2dbt.source.Refusal;
+import org.proc2dbt.source.SourceFile;
+import org.proc2dbt.syntax.ObjectName;
+import org.proc2dbt.syntax.ParsedFile;
+import org.proc2dbt.syntax.Statement;
 
 /** Parses one T-SQL file. A syntax error costs one routine, or one statement of a script. */
 public final class TSqlReader {
@@ -51,8 +52,12 @@ public final class TSqlReader {
     } catch (Refusal refusal) {
       String word = tokens.get(kindAt).getText().toLowerCase(Locale.ROOT);
       Origin origin = origin(0, tokens.size());
-      ObjectName name = requireNonNullElse(nameAt(kindAt + 1), new ObjectName(List.of(new Name("line " + origin.span().line())), origin.span()));
-      return new Statement.UnparsedRoutine(word.equals("proc") ? "procedure" : word, name, refusal.causes().get(0), origin);
+      ObjectName name =
+          requireNonNullElse(
+              nameAt(kindAt + 1),
+              new ObjectName(List.of(new Name("line " + origin.span().line())), origin.span()));
+      return new Statement.UnparsedRoutine(
+          word.equals("proc") ? "procedure" : word, name, refusal.causes().get(0), origin);
     }
   }
 
@@ -79,8 +84,11 @@ public final class TSqlReader {
         previous = at;
         at = batch.position();
       } catch (Refusal refusal) {
-        // Where no statement can start, the fault is the tail of the one before, which is not whole.
-        if (previous >= 0 && refusal.causes().get(0).span().start() == tokens.get(at).getStartIndex() && Tokens.typeAt(tokens, at) != TSqlLexer.END) {
+        // Where no statement can start, the fault is the tail of the one before, which is not
+        // whole.
+        if (previous >= 0
+            && refusal.causes().get(0).span().start() == tokens.get(at).getStartIndex()
+            && Tokens.typeAt(tokens, at) != TSqlLexer.END) {
           statements.remove(statements.size() - 1);
           at = previous;
         }
@@ -94,13 +102,15 @@ public final class TSqlReader {
 
   private boolean startsWithBareCall() {
     int type = Tokens.typeAt(tokens, 0);
-    return (type == TSqlLexer.WORD || type == TSqlLexer.BRACKETED) && Tokens.typeAt(tokens, 1) != TSqlLexer.COLON;
+    return (type == TSqlLexer.WORD || type == TSqlLexer.BRACKETED)
+        && Tokens.typeAt(tokens, 1) != TSqlLexer.COLON;
   }
 
   /** After an error only definitions are worth reading: the script itself cannot run. */
   private int nextDefinition(int errorOffset, int failedAt) {
     int at = firstWord(failedAt) + 1;
-    while (at < tokens.size() && !(tokens.get(at).getStartIndex() >= errorOffset && startsDefinition(at))) {
+    while (at < tokens.size()
+        && !(tokens.get(at).getStartIndex() >= errorOffset && startsDefinition(at))) {
       at++;
     }
     return Math.min(at, tokens.size());
@@ -116,7 +126,8 @@ public final class TSqlReader {
 
   private boolean startsDefinition(int at) {
     return Tokens.typeAt(tokens, at) == TSqlLexer.CREATE
-        || (Tokens.typeAt(tokens, at) == TSqlLexer.ALTER && Tokens.typeAt(tokens, at + 1) == TSqlLexer.TABLE);
+        || (Tokens.typeAt(tokens, at) == TSqlLexer.ALTER
+            && Tokens.typeAt(tokens, at + 1) == TSqlLexer.TABLE);
   }
 
   private Statement unparsed(Refusal refusal, int from, int to) {
@@ -124,14 +135,21 @@ public final class TSqlReader {
     boolean changesRows = false;
     for (int at = from; at < to; at++) {
       int type = Tokens.typeAt(tokens, at);
-      if (table == null && startsDefinition(at) && Tokens.typeAt(tokens, at + 1) == TSqlLexer.TABLE) {
+      if (table == null
+          && startsDefinition(at)
+          && Tokens.typeAt(tokens, at + 1) == TSqlLexer.TABLE) {
         table = nameAt(at + 2);
       }
       changesRows |=
           Tokens.typeAt(tokens, at - 1) != TSqlLexer.ON
-              && (type == TSqlLexer.INSERT || type == TSqlLexer.UPDATE || type == TSqlLexer.DELETE
-                  || type == TSqlLexer.MERGE || type == TSqlLexer.SELECT || type == TSqlLexer.TRUNCATE
-                  || type == TSqlLexer.EXEC || type == TSqlLexer.EXECUTE);
+              && (type == TSqlLexer.INSERT
+                  || type == TSqlLexer.UPDATE
+                  || type == TSqlLexer.DELETE
+                  || type == TSqlLexer.MERGE
+                  || type == TSqlLexer.SELECT
+                  || type == TSqlLexer.TRUNCATE
+                  || type == TSqlLexer.EXEC
+                  || type == TSqlLexer.EXECUTE);
     }
     boolean definition = !changesRows && startsDefinition(firstWord(from));
     return new Statement.Unparsed(refusal.causes().get(0), definition, table, origin(from, to));

@@ -1,20 +1,20 @@
 package org.proc2dbt.parse.tsql;
 
-import java.util.ArrayList;
 import java.nio.CharBuffer;
-import org.proc2dbt.parse.Comments;
-import org.antlr.v4.runtime.CommonToken;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import org.proc2dbt.source.SourceFile;
-import org.proc2dbt.source.Span;
-import org.antlr.v4.runtime.Token;
+import org.antlr.v4.runtime.CharStream;
 import org.antlr.v4.runtime.CodePointBuffer;
 import org.antlr.v4.runtime.CodePointCharStream;
-import org.antlr.v4.runtime.CharStream;
+import org.antlr.v4.runtime.CommonToken;
+import org.antlr.v4.runtime.Token;
+import org.proc2dbt.parse.Comments;
 import org.proc2dbt.parse.grammar.TSqlLexer;
+import org.proc2dbt.source.SourceFile;
+import org.proc2dbt.source.Span;
 
 /** Turns a file into batches of tokens, and sets its comments aside. */
 final class Tokens {
@@ -60,7 +60,12 @@ final class Tokens {
     }
     int kind = typeAt(tokens, at + 1) == TSqlLexer.OR ? at + 3 : at + 1;
     return switch (typeAt(tokens, kind)) {
-      case TSqlLexer.PROC, TSqlLexer.PROCEDURE, TSqlLexer.VIEW, TSqlLexer.FUNCTION, TSqlLexer.TRIGGER -> kind;
+      case TSqlLexer.PROC,
+          TSqlLexer.PROCEDURE,
+          TSqlLexer.VIEW,
+          TSqlLexer.FUNCTION,
+          TSqlLexer.TRIGGER ->
+          kind;
       default -> 0;
     };
   }
@@ -90,7 +95,9 @@ final class Tokens {
   private static List<Token> read(SourceFile file, Comments comments) {
     String text = file.text();
     // Offsets count UTF-16 units, as String does.
-    CharStream input = CodePointCharStream.fromBuffer(CodePointBuffer.withChars(CharBuffer.wrap(text.toCharArray())));
+    CharStream input =
+        CodePointCharStream.fromBuffer(
+            CodePointBuffer.withChars(CharBuffer.wrap(text.toCharArray())));
     TSqlLexer lexer = new TSqlLexer(input);
     List<Token> tokens = new ArrayList<>();
     boolean quotesAreStrings = false;
@@ -107,7 +114,8 @@ final class Tokens {
         case TSqlLexer.LINE_COMMENT -> comments.add(new Span(file, start, end));
         case TSqlLexer.WORD -> {
           token.setText(text.substring(start, end));
-          token.setType(KEYWORDS.getOrDefault(token.getText().toUpperCase(Locale.ROOT), TSqlLexer.WORD));
+          token.setType(
+              KEYWORDS.getOrDefault(token.getText().toUpperCase(Locale.ROOT), TSqlLexer.WORD));
           boolean isSwitch = token.getType() == TSqlLexer.ON || token.getType() == TSqlLexer.OFF;
           if (isSwitch && setsQuotedIdentifier(tokens)) {
             quotesAreStrings = token.getType() == TSqlLexer.OFF;
@@ -132,7 +140,9 @@ final class Tokens {
       named |= tokens.get(at).getText().equalsIgnoreCase("quoted_identifier");
       if (typeAt(tokens, at - 1) != TSqlLexer.COMMA) {
         // ALTER DATABASE x SET QUOTED_IDENTIFIER OFF sets a default that every driver overrides.
-        return named && typeAt(tokens, at - 1) == TSqlLexer.SET && typeAt(tokens, at - 3) != TSqlLexer.DATABASE;
+        return named
+            && typeAt(tokens, at - 1) == TSqlLexer.SET
+            && typeAt(tokens, at - 3) != TSqlLexer.DATABASE;
       }
     }
     return false;

@@ -1,0 +1,16 @@
+package org.proc2dbt;
+
+import java.util.SortedMap;
+import org.proc2dbt.dbt.Regeneration;
+import org.proc2dbt.plan.Plan;
+import org.proc2dbt.settings.Settings;
+
+/**
+ * A finished conversion: the plan, and the text of each file by its path. Nothing is written yet.
+ */
+public record Conversion(Settings settings, Plan plan, SortedMap<String, String> files) {
+  /** Compares the files with what the output folder holds. */
+  public Regeneration regeneration() {
+    return new Regeneration(settings.out(), files, plan);
+  }
+}

@@ -1,0 +1,43 @@
+package org.proc2dbt;
+
+import java.util.List;
+import java.util.SortedMap;
+import org.proc2dbt.bind.tsql.TSqlBinder;
+import org.proc2dbt.catalog.Catalog;
+import org.proc2dbt.dbt.Project;
+import org.proc2dbt.parse.tsql.TSqlReader;
+import org.proc2dbt.plan.Plan;
+import org.proc2dbt.plan.Planner;
+import org.proc2dbt.report.JsonReport;
+import org.proc2dbt.report.Summary;
+import org.proc2dbt.settings.Settings;
+import org.proc2dbt.source.InputFiles;
+import org.proc2dbt.source.UsageException;
+import org.proc2dbt.source.Workers;
+import org.proc2dbt.syntax.ParsedFile;
+import org.proc2dbt.target.Target;
+
+/** Converts stored procedures into a dbt project. */
+public final class Proc2Dbt {
+  private Proc2Dbt() {}
+
+  /** Throws a {@link UsageException} when the call is bad, or the input has nothing to convert. */
+  public static Conversion convert(Settings settings) {
+    return Workers.run(() -> stages(settings));
+  }
+
+  private static Conversion stages(Settings settings) {
+    InputFiles input = InputFiles.read(settings.inputs(), settings.out(), settings::encodingOf);
+    List<ParsedFile> parsed = Workers.map(input.files(), TSqlReader::read);
+    Catalog catalog = Catalog.of(parsed, settings);
+    Plan plan =
+        new Planner(catalog, new TSqlBinder(catalog, settings), settings).plan(input.problems());
+    if (plan.outcomes().isEmpty()) {
+      throw new UsageException(
+          Summary.errors(plan) + "The input has no procedure, view or script to convert.");
+    }
+    SortedMap<String, String> files = Project.render(plan, Target.duckDb());
+    files.put(JsonReport.PATH, JsonReport.of(plan));
+    return new Conversion(settings, plan, files);
+  }
+}

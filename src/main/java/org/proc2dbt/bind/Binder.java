@@ -1,0 +1,24 @@
+package org.proc2dbt.bind;
+
+import java.util.Set;
+import org.proc2dbt.catalog.Routine;
+import org.proc2dbt.sql.NamedQuery;
+import org.proc2dbt.sql.TableId;
+
+/** One dialect's meaning. Several threads may use one binder. */
+public interface Binder {
+  /**
+   * {@code dataTables} are never taken for logs. The prefix starts the name of each parameter's
+   * var.
+   */
+  Program bind(Routine entry, String varPrefix, Set<TableId> dataTables);
+
+  /** Throws a {@link Refusal} when the view cannot be converted. */
+  NamedQuery view(Routine view);
+
+  /** The procedures in the input that a routine calls by name. */
+  Set<Routine> callees(Routine routine);
+
+  /** The tables that an entry's statements read in order to write something else. */
+  Set<TableId> consulted(Program program);
+}

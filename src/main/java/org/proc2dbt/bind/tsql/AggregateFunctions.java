@@ -1,0 +1,174 @@
+package org.proc2dbt.bind.tsql;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import org.proc2dbt.source.Code;
+import org.proc2dbt.source.Refusal;
+import org.proc2dbt.sql.Expr;
+import org.proc2dbt.sql.Expr.Aggregate;
+import org.proc2dbt.sql.Exprs;
+import org.proc2dbt.sql.Fn;
+import org.proc2dbt.sql.Type;
+import org.proc2dbt.sql.Type.Kind;
+import org.proc2dbt.syntax.Expression;
+
+/** Aggregates and window functions. */
+final class AggregateFunctions {
+  private AggregateFunctions() {}
+
+  static void define(Functions.Group group) {
+    group.define("count", 0, 1, call -> count(call, Type.INTEGER));
+    group.define("count_big", 0, 1, call -> count(call, Type.BIGINT));
+    group.define(
+        "sum",
+        1,
+        1,
+        call -> {
+          Expr sum = sum(call);
+          // A warehouse widens a sum of whole numbers; SQL Server keeps the type, and fails past
+          // it.
+          return sum.type().isWhole() ? Exprs.settled(sum, sum.type()) : sum;
+        });
+    group.define("avg", 1, 1, AggregateFunctions::average);
+    group.define("min", 1, 1, call -> extreme(call, Fn.MIN, Fn.MIN_BY));
+    group.define("max", 1, 1, call -> extreme(call, Fn.MAX, Fn.MAX_BY));
+    group.define(
+        "stdev", 1, 1, call -> build(call, Fn.STDDEV_SAMPLE, Type.DOUBLE, call.floating(0)));
+    group.define(
+        "stdevp", 1, 1, call -> build(call, Fn.STDDEV_POPULATION, Type.DOUBLE, call.floating(0)));
+    group.define(
+        "var", 1, 1, call -> build(call, Fn.VARIANCE_SAMPLE, Type.DOUBLE, call.floating(0)));
+    group.define(
+        "varp", 1, 1, call -> build(call, Fn.VARIANCE_POPULATION, Type.DOUBLE, call.floating(0)));
+    group.define("string_agg", 2, 2, AggregateFunctions::joined);
+    group.define("row_number", 0, 0, call -> window(call, Fn.ROW_NUMBER, Type.BIGINT));
+    group.define("rank", 0, 0, call -> window(call, Fn.RANK, Type.BIGINT));
+    group.define("dense_rank", 0, 0, call -> window(call, Fn.DENSE_RANK, Type.BIGINT));
+    group.define("ntile", 1, 1, call -> window(call, Fn.NTILE, Type.BIGINT, call.whole(0)));
+    group.define("percent_rank", 0, 0, call -> window(call, Fn.PERCENT_RANK, Type.DOUBLE));
+    group.define("cume_dist", 0, 0, call -> window(call, Fn.CUME_DIST, Type.DOUBLE));
+    group.define("lag", 1, 3, call -> neighbour(call, Fn.LAG));
+    group.define("lead", 1, 3, call -> neighbour(call, Fn.LEAD));
+    group.define("first_value", 1, 1, call -> neighbour(call, Fn.FIRST_VALUE));
+    group.define("last_value", 1, 1, call -> neighbour(call, Fn.LAST_VALUE));
+  }
+
+  private static Expr count(Arguments call, Type type) {
+    if (call.size() == 0) {
+      return build(call, Fn.COUNT, type);
+    }
+    return build(
+        call,
+        Fn.COUNT,
+        type,
+        call.call().distinct() ? Comparisons.groupKey(call.value(0)) : call.value(0));
+  }
+
+  private static Expr sum(Arguments call) {
+    Expr value = call.value(0);
+    Type type = value.type();
+    if (!type.isNumber()) {
+      throw new Refusal(
+          Code.INVALID_SQL,
+          call.span(),
+          call.function().toUpperCase(Locale.ROOT) + " does not take a " + type + ".");
+    }
+    Type sum =
+        type.is(Kind.DECIMAL)
+            ? type.withSize(Type.MOST_DIGITS)
+            : type.is(Kind.MONEY)
+                ? Type.MONEY
+                : Types.common(type, type.isWhole() ? Type.INTEGER : Type.DOUBLE);
+    return build(call, Fn.SUM, sum, value);
+  }
+
+  /** The sum over the count, by the rules of division: an average of whole numbers is whole. */
+  private static Expr average(Arguments call) {
+    Expr sum = sum(call);
+    Type type = sum.type();
+    if (type.isFloating()) {
+      return build(call, Fn.AVERAGE, type, call.value(0));
+    }
+    Expr count = count(call, Type.INTEGER);
+    return type.isWhole()
+        ? Exprs.call(Fn.DIVIDE_WHOLE, type, sum, count)
+        : Arithmetic.quotient(
+            sum,
+            count,
+            type.is(Kind.MONEY) ? type : Type.decimal(Type.MOST_DIGITS, Math.max(6, type.scale())));
+  }
+
+  private static Expr extreme(Arguments call, Fn plain, Fn byKey) {
+    Expr value = call.value(0);
+    Expr key = call.comparisons().sortKey(value, false).value();
+    return key.equals(value) || value instanceof Expr.Literal
+        ? build(call, plain, value.type(), value)
+        : build(call, byKey, value.type(), value, key);
+  }
+
+  private static Expr joined(Arguments call) {
+    Expr text = call.text(0);
+    Expr separator = call.text(1);
+    if (!(separator instanceof Expr.Literal)) {
+      throw call.unsupported("needs a constant separator");
+    }
+    Expr joined =
+        build(
+            call,
+            Fn.STRING_AGG,
+            text.type().varying(Type.UNBOUNDED),
+            text,
+            Exprs.isNull(separator) ? Exprs.text("") : separator);
+    int longest = Types.longest(text.type());
+    return Exprs.call(
+        Fn.FIT_TEXT,
+        text.type().varying(longest),
+        joined,
+        Exprs.number(longest),
+        Exprs.text("STRING_AGG"));
+  }
+
+  private static Expr neighbour(Arguments call, Fn fn) {
+    Expr value = call.value(0);
+    List<Expr> arguments = new ArrayList<>(List.of(value));
+    if (call.size() > 1) {
+      arguments.add(call.whole(1));
+    }
+    if (call.size() > 2) {
+      arguments.add(call.convert(call.value(2), value.type()));
+    }
+    return window(call, fn, value.type(), arguments.toArray(Expr[]::new));
+  }
+
+  private static Expr window(Arguments call, Fn fn, Type type, Expr... arguments) {
+    if (call.call().over() == null) {
+      throw new Refusal(
+          Code.INVALID_SQL,
+          call.span(),
+          call.function().toUpperCase(Locale.ROOT) + " needs an OVER clause.");
+    }
+    return build(call, fn, type, arguments);
+  }
+
+  private static Expr build(Arguments call, Fn fn, Type type, Expr... arguments) {
+    Expression.Call syntax = call.call();
+    Expression.Window over = syntax.over();
+    ExpressionBinder binder = call.binder();
+    Expr.Window window =
+        over == null
+            ? null
+            : new Expr.Window(
+                Exprs.map(binder.all(over.partition()), Comparisons::groupKey),
+                binder.order(over.order()),
+                over.frame());
+    return new Aggregate(
+        fn,
+        List.of(arguments),
+        syntax.distinct(),
+        syntax.ignoreNulls(),
+        binder.order(syntax.withinGroup()),
+        window,
+        type);
+  }
+}

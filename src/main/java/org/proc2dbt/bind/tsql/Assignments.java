@@ -1,0 +1,109 @@
+package org.proc2dbt.bind.tsql;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.proc2dbt.bind.Op;
+import org.proc2dbt.source.Code;
+import org.proc2dbt.source.Name;
+import org.proc2dbt.source.Origin;
+import org.proc2dbt.source.Refusal;
+import org.proc2dbt.sql.Expr;
+import org.proc2dbt.sql.Exprs;
+import org.proc2dbt.sql.Query;
+import org.proc2dbt.sql.Select;
+import org.proc2dbt.sql.Trees;
+import org.proc2dbt.sql.Uniqueness;
+import org.proc2dbt.sql.Variable;
+import org.proc2dbt.syntax.Expression;
+import org.proc2dbt.syntax.ObjectName;
+import org.proc2dbt.syntax.QuerySyntax;
+import org.proc2dbt.syntax.Statement;
+
+/** Binds DECLARE, SET and the SELECT that assigns variables. */
+record Assignments(Frame frame) {
+  List<Op> declare(Statement.Declare statement, Origin origin) {
+    Statement.CreateType type = frame.session.catalog.type(statement.type().name());
+    if (type != null && type.base() == null) {
+      ObjectName name = new ObjectName(List.of(statement.variable()), origin.span());
+      return new TableStatements(frame)
+          .create(new Statement.CreateTable(name, type.elements(), null, origin), origin);
+    }
+    frame.declare(statement.variable(), frame.type(statement.type(), Types.DECLARED_LENGTH));
+    return statement.value() == null
+        ? List.of()
+        : List.of(set(statement.variable(), statement.value(), origin));
+  }
+
+  Op set(Name name, Expression value, Origin origin) {
+    Variable variable = frame.variable(name, origin.span());
+    return frame.assign(
+        variable,
+        Conversion.toVariable(
+            frame, new ExpressionBinder(frame, Scope.EMPTY).bind(value), variable, origin.span()),
+        origin);
+  }
+
+  List<Op> select(Statement.Select statement, Origin origin) {
+    List<QuerySyntax.Assignment> assignments = Writes.assignments(statement);
+    if (statement.query() instanceof QuerySyntax.Select select
+        && select.from() == null
+        && select.where() == null) {
+      List<Op> ops = new ArrayList<>();
+      assignments.forEach(each -> ops.add(set(each.variable(), each.value(), origin)));
+      ops.add(new Op.SetVariable(Variable.ROW_COUNT, Exprs.number(1), origin));
+      return ops;
+    }
+    List<Variable> variables =
+        assignments.stream().map(each -> frame.variable(each.variable(), origin.span())).toList();
+    Map<Variable, Expr.Literal> known = new HashMap<>(frame.session.environment.constants);
+    Query query =
+        new QueryBinder(frame)
+            .bind(
+                statement.query(),
+                Scope.EMPTY,
+                (items, binder) -> {
+                  // The variables are read afresh for each row here, so their known values must not
+                  // be used.
+                  variables.forEach(frame::forget);
+                  List<Query.Item> bound =
+                      IntStream.range(0, variables.size())
+                          .mapToObj(
+                              at ->
+                                  new Query.Item(
+                                      variables.get(at).name(),
+                                      Conversion.toVariable(
+                                          frame,
+                                          binder.bind(assignments.get(at).value()),
+                                          variables.get(at),
+                                          origin.span())))
+                          .toList();
+                  frame.session.environment.constants.putAll(known);
+                  return bound;
+                });
+    variables.forEach(frame::forget);
+    if (!(query instanceof Select select) || Set.copyOf(variables).size() != variables.size()) {
+      throw new Refusal(
+          Code.UNSUPPORTED_STATEMENT,
+          origin.span(),
+          "This way of assigning variables is not supported.");
+    }
+    for (int at = 0; at < variables.size(); at++) {
+      // From one row, a variable may read its own old value; a later one would see the new value.
+      List<Variable> unsafe =
+          Uniqueness.hasOneRowAtMost(select) ? variables.subList(0, at) : variables;
+      if (Trees.any(
+          select.values().get(at),
+          each -> each instanceof Expr.VariableRef ref && unsafe.contains(ref.variable()))) {
+        throw new Refusal(
+            Code.UNSUPPORTED_STATEMENT,
+            origin.span(),
+            "A variable is built up from row to row, with a result that SQL Server does not define.");
+      }
+    }
+    return List.of(new Op.Fetch(variables, select, origin));
+  }
+}

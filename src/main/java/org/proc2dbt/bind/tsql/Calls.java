@@ -1,0 +1,295 @@
+package org.proc2dbt.bind.tsql;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.proc2dbt.bind.Effects;
+import org.proc2dbt.bind.Op;
+import org.proc2dbt.bind.Program;
+import org.proc2dbt.catalog.Routine;
+import org.proc2dbt.source.Code;
+import org.proc2dbt.source.Diagnostic;
+import org.proc2dbt.source.Name;
+import org.proc2dbt.source.Origin;
+import org.proc2dbt.source.Refusal;
+import org.proc2dbt.sql.Expr;
+import org.proc2dbt.sql.Exprs;
+import org.proc2dbt.sql.Fn;
+import org.proc2dbt.sql.From;
+import org.proc2dbt.sql.Select;
+import org.proc2dbt.sql.Table;
+import org.proc2dbt.sql.TableId;
+import org.proc2dbt.sql.Type;
+import org.proc2dbt.sql.Variable;
+import org.proc2dbt.syntax.Expression;
+import org.proc2dbt.syntax.ObjectName;
+import org.proc2dbt.syntax.Statement;
+
+/** Binds an entry, and inlines the procedures that it calls. */
+record Calls(Session session) {
+  private static final Pattern READS_ROW_COUNT = Pattern.compile("(?i)@@rowcount|rowcount_big");
+
+  Program entry(Routine entry, String varPrefix) {
+    session.entry = entry.id();
+    session.logs = LogTables.of(entry, session);
+    Frame frame = new Frame(session, entry.place(), null);
+    List<Op> ops = new ArrayList<>();
+    List<Expr.Parameter> parameters = new ArrayList<>();
+    Origin origin = entry.syntax().origin();
+    try {
+      Statement.Procedure procedure = entry.parsed(Statement.Procedure.class);
+      for (Statement.Parameter parameter : procedure.parameters()) {
+        ops.add(parameter(frame, parameter, entry, varPrefix, parameters));
+      }
+      List<Op> body = body(frame, entry, procedure);
+      if (session.stoppedBy != null) {
+        throw new Refusal(List.of(session.stoppedBy));
+      }
+      ops.addAll(body);
+    } catch (Refusal refusal) {
+      ops.add(new Op.Refused(refusal.causes(), Effects.unknown(), origin));
+    }
+    return new Program(
+        entry,
+        new Op.Call(entry.id(), ops, origin),
+        parameters,
+        session.called,
+        session.logs,
+        List.copyOf(session.notes));
+  }
+
+  private Op parameter(
+      Frame frame,
+      Statement.Parameter parameter,
+      Routine entry,
+      String varPrefix,
+      List<Expr.Parameter> parameters) {
+    Origin origin = Origin.at(parameter.type().name().span());
+    Variable variable =
+        frame.declare(parameter.name(), frame.type(parameter.type(), Types.DECLARED_LENGTH));
+    try {
+      if (variable.type().is(Type.Kind.OPAQUE) || variable.type().is(Type.Kind.BINARY)) {
+        Statement.CreateType table = session.catalog.type(parameter.type().name());
+        Refusal refusal =
+            new Refusal(
+                table != null ? Code.OUTSIDE_INPUT : Code.UNSUPPORTED_CONVERSION,
+                origin.span(),
+                "A var cannot hold "
+                    + parameter.name()
+                    + ", of type "
+                    + parameter.type().name()
+                    + ".");
+        session.environment.tables.put(
+            frame.newTable(new ObjectName(List.of(parameter.name()), origin.span())),
+            new Environment.Binding(null, refusal.causes(), false));
+        throw refusal;
+      }
+      Expr byDefault =
+          parameter.defaultValue() == null
+              ? null
+              : Exprs.bare(argument(frame, parameter.defaultValue(), variable));
+      // A date in a form that only the warehouse reads stays text until then.
+      byDefault =
+          byDefault != null && Exprs.isCall(byDefault, Fn.FROM_TEXT)
+              ? byDefault.children().get(0)
+              : byDefault;
+      if (byDefault != null && !(byDefault instanceof Expr.Literal)) {
+        byDefault =
+            new ExpressionBinder(frame, Scope.EMPTY).bind(requireNonNull(parameter.defaultValue()));
+      }
+      if (byDefault != null && !(byDefault instanceof Expr.Literal)) {
+        throw new Refusal(
+            Code.INVALID_SQL,
+            origin.span(),
+            "The default of " + parameter.name() + " is not a constant.");
+      }
+      if (parameter.output()) {
+        session.note(
+            Code.NOT_RETURNED,
+            origin.span(),
+            "The value that " + parameter.name() + " ends with is not published.");
+      }
+      String var = varPrefix + "__" + variable.name().folded().replaceAll("[^\\p{L}\\p{N}]", "_");
+      Expr.Parameter value =
+          new Expr.Parameter(
+              var,
+              variable.type(),
+              (Expr.Literal) byDefault,
+              parameter.name() + " " + variable.type() + " of " + entry.id());
+      parameters.add(value);
+      return frame.assign(variable, value, origin);
+    } catch (Refusal refusal) {
+      return frame.refuse(refusal.causes(), new Effects().add(variable), origin);
+    }
+  }
+
+  static Expr argument(Frame caller, Expression value, Variable parameter) {
+    return Conversion.toVariable(
+        caller, new ExpressionBinder(caller, Scope.EMPTY).bind(value), parameter, value.span());
+  }
+
+  /** SET options go back to what they were when a procedure ends. */
+  private List<Op> body(Frame frame, Routine routine, Statement.Procedure procedure) {
+    frame.countsRows |= READS_ROW_COUNT.matcher(procedure.span().text()).find();
+    Map<String, String> options = new HashMap<>(session.environment.options);
+    List<Op> ops = session.within(routine, () -> new StatementBinder(frame).bind(procedure.body()));
+    for (Environment exit : frame.exits) {
+      session.environment = session.environment.merge(exit, procedure.span());
+    }
+    session.environment.options.keySet().removeIf(option -> !option.startsWith("@@"));
+    options.forEach(
+        (option, value) -> {
+          if (!option.startsWith("@@")) {
+            session.environment.options.put(option, value);
+          }
+        });
+    return ops;
+  }
+
+  List<Op> call(Frame caller, Statement.Execute call, Origin origin) {
+    TableId id = caller.resolve(call.procedure());
+    Routine routine = session.catalog.routine(id, Routine.Kind.PROCEDURE);
+    boolean reportsError =
+        routine == null
+            && session.inHandler
+            && id.name().words().stream()
+                .anyMatch(word -> word.matches("(log|error|e?mail|notify|alert)\\w*"));
+    if (reportsError
+        || session.binder.lists(session.binder.estate.skip(), id)
+        || (routine == null && ServerObjects.isHarmless(call.procedure()))) {
+      Diagnostic leftOut =
+          new Diagnostic(
+              Code.UNKNOWN_PROCEDURE,
+              origin.span(),
+              "This value comes from " + id + ", which is left out.");
+      session.note(
+          Code.LEFT_OUT, origin.span(), "The call of " + call.procedure() + " is left out.");
+      return List.of(
+          caller.refuse(List.of(leftOut), StatementBinder.assigned(call, caller), origin));
+    } else if (routine == null) {
+      throw call.procedure().last().is("sp_executesql")
+          ? new Refusal(
+              Code.DYNAMIC_SQL, origin.span(), "sp_executesql runs SQL that is built at run time.")
+          : new Refusal(
+              Code.UNKNOWN_PROCEDURE, origin.span(), "The input does not define " + id + ".");
+    }
+    session.called.add(routine);
+    session.frame(routine, origin.span());
+    Statement.Procedure procedure = routine.parsed(Statement.Procedure.class);
+    Frame callee = new Frame(session, routine.place(), caller);
+    List<Op> ops = new ArrayList<>();
+    Map<Variable, Variable> outputs =
+        pass(
+            caller,
+            callee,
+            procedure.parameters(),
+            call.arguments(),
+            origin.withoutComments(),
+            ops);
+    if (call.status() != null) {
+      callee.result = new Variable(new Name("return_status"), Type.INTEGER);
+      ops.add(callee.assign(callee.result, Exprs.number(0), origin));
+      outputs.put(caller.variable(call.status(), origin.span()), callee.result);
+    }
+    ops.add(new Op.Call(id, body(callee, routine, procedure), origin));
+    outputs.forEach(
+        (to, from) ->
+            ops.add(
+                guarded(
+                    caller,
+                    to,
+                    () -> Conversion.toVariable(caller, callee.read(from), to, origin.span()),
+                    origin.withoutComments())));
+    return ops;
+  }
+
+  /** Sets the callee's parameters, and gives the caller's variable for each that is passed back. */
+  Map<Variable, Variable> pass(
+      Frame caller,
+      Frame callee,
+      List<Statement.Parameter> parameters,
+      List<Statement.Argument> arguments,
+      Origin origin,
+      List<Op> ops) {
+    Map<Name, Statement.Argument> given = new HashMap<>();
+    List<Name> names = parameters.stream().map(Statement.Parameter::name).toList();
+    for (int at = 0; at < arguments.size(); at++) {
+      Name name =
+          arguments.get(at).parameter() != null || at >= names.size()
+              ? arguments.get(at).parameter()
+              : names.get(at);
+      if (name == null || !names.contains(name)) {
+        throw new Refusal(
+            Code.INVALID_SQL,
+            arguments.get(at).value().span(),
+            "The called routine has no parameter for this argument.");
+      }
+      given.put(name, arguments.get(at));
+    }
+    Map<Variable, Variable> outputs = new LinkedHashMap<>();
+    for (Statement.Parameter parameter : parameters) {
+      Statement.Argument argument = given.get(parameter.name());
+      Expression value =
+          argument == null || argument.value() instanceof Expression.Default
+              ? parameter.defaultValue()
+              : argument.value();
+      Statement.CreateType type = session.catalog.type(parameter.type().name());
+      if (type != null && type.base() == null) {
+        ops.addAll(passTable(caller, callee, parameter, value, origin));
+        continue;
+      } else if (value == null) {
+        throw new Refusal(
+            Code.INVALID_SQL,
+            origin.span(),
+            "The call gives no value for " + parameter.name() + ".");
+      }
+      Variable variable =
+          callee.declare(parameter.name(), callee.type(parameter.type(), Types.DECLARED_LENGTH));
+      ops.add(guarded(callee, variable, () -> argument(caller, value, variable), origin));
+      if (argument != null && argument.output() && value instanceof Expression.Variable back) {
+        outputs.put(caller.variable(back.name(), back.span()), variable);
+      }
+    }
+    return outputs;
+  }
+
+  /** A table parameter is read-only, so a copy of the caller's table serves. */
+  private List<Op> passTable(
+      Frame caller,
+      Frame callee,
+      Statement.Parameter parameter,
+      @Nullable Expression value,
+      Origin origin) {
+    List<Op> ops =
+        new ArrayList<>(
+            new Assignments(callee)
+                .declare(
+                    new Statement.Declare(parameter.name(), parameter.type(), null, origin),
+                    origin));
+    if (value instanceof Expression.Variable given) {
+      Table copy = callee.shape(new ObjectName(List.of(parameter.name()), origin.span())).table();
+      From.Scan rows =
+          From.Scan.of(caller.shape(new ObjectName(List.of(given.name()), given.span())).table());
+      ops.add(
+          new Op.Insert(
+              copy, Select.of(rows.alias().items(copy.storedColumns()), rows), null, origin));
+    }
+    return ops;
+  }
+
+  /** An argument that cannot be converted spoils its parameter alone. */
+  static Op guarded(Frame frame, Variable variable, Supplier<Expr> value, Origin origin) {
+    try {
+      return frame.assign(variable, value.get(), origin);
+    } catch (Refusal refusal) {
+      return frame.refuse(refusal.causes(), new Effects().add(variable), origin);
+    }
+  }
+}

@@ -1,0 +1,239 @@
+package org.proc2dbt.bind.tsql;
+
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.proc2dbt.bind.Effects;
+import org.proc2dbt.bind.Op;
+import org.proc2dbt.source.Code;
+import org.proc2dbt.source.Diagnostic;
+import org.proc2dbt.source.Name;
+import org.proc2dbt.source.Origin;
+import org.proc2dbt.source.Refusal;
+import org.proc2dbt.source.Secrets;
+import org.proc2dbt.sql.Expr;
+import org.proc2dbt.sql.Exprs;
+import org.proc2dbt.sql.TableId;
+import org.proc2dbt.sql.Type;
+import org.proc2dbt.sql.Variable;
+import org.proc2dbt.syntax.Expression;
+import org.proc2dbt.syntax.Statement;
+import org.proc2dbt.syntax.TableSource;
+import org.proc2dbt.syntax.Walk;
+
+/** Binds IF, WHILE, TRY and the statements that leave a block. */
+record ControlFlow(StatementBinder statements) {
+  /** RAISERROR below this severity only prints. */
+  private static final int ERROR_SEVERITY = 11;
+
+  boolean handles(Statement statement) {
+    return statement instanceof Statement.If
+        || statement instanceof Statement.While
+        || statement instanceof Statement.Try
+        || statement instanceof Statement.Return
+        || statement instanceof Statement.Raise;
+  }
+
+  List<Op> bind(Statement statement, Origin origin) {
+    if (statement instanceof Statement.If it) {
+      return branch(it, origin);
+    } else if (statement instanceof Statement.While it) {
+      return loop(it, origin);
+    } else if (statement instanceof Statement.Try it) {
+      return attempt(it, origin);
+    }
+    return statement instanceof Statement.Return it
+        ? leave(it, origin)
+        : raise((Statement.Raise) statement, origin);
+  }
+
+  private Frame frame() {
+    return statements.frame;
+  }
+
+  private Session session() {
+    return statements.frame.session;
+  }
+
+  private List<Op> branch(Statement.If statement, Origin origin) {
+    List<Op> ops = new ArrayList<>();
+    Expr condition;
+    try {
+      condition = new ExpressionBinder(frame(), Scope.EMPTY).condition(statement.condition());
+    } catch (Refusal refusal) {
+      if (statement.otherwise() == null
+          && asksIfItExists(statement.condition())
+          && onlyDrops(statement.then())) {
+        // Whether or not the table was there, it is gone afterwards.
+        return statements.bind(statement.then());
+      }
+      Variable unknown = new Variable(new Name("condition"), Type.BOOLEAN);
+      ops.add(frame().refuse(refusal.causes(), new Effects().add(unknown), origin));
+      condition = new Expr.VariableRef(unknown);
+    }
+    if (condition instanceof Expr.Literal) {
+      return taken(Exprs.isTrue(condition) ? statement.then() : statement.otherwise(), origin);
+    }
+    Environment before = session().environment.copy();
+    List<Op> then = taken(statement.then(), origin);
+    Environment afterThen = session().environment;
+    session().environment = before;
+    List<Op> otherwise = taken(statement.otherwise(), origin);
+    session().environment = afterThen.merge(session().environment, origin.span());
+    ops.add(new Op.If(condition, then, otherwise, Origin.at(statement.condition().span())));
+    return ops;
+  }
+
+  private List<Op> taken(@Nullable Statement branch, Origin origin) {
+    return Stream.concat(
+            statements.counted(List.of(), 0, origin).stream(), statements.bind(branch).stream())
+        .toList();
+  }
+
+  private static boolean asksIfItExists(Expression condition) {
+    return Walk.find(condition, Expression.Variable.class).isEmpty()
+        && Walk.find(condition, TableSource.Named.class).stream()
+            .allMatch(table -> ServerObjects.isCatalogView(table.name()));
+  }
+
+  private static boolean onlyDrops(Statement body) {
+    return Walk.find(body, Statement.class).stream()
+        .allMatch(
+            each ->
+                each instanceof Statement.DropTable
+                    || each instanceof Statement.Block
+                    || each instanceof Statement.Print);
+  }
+
+  private List<Op> loop(Statement.While statement, Origin origin) {
+    session().environment.constants.clear();
+    Environment before = session().environment.copy();
+    List<Op> body = statements.bind(statement.body());
+    session().environment = before.merge(session().environment, origin.span());
+    Effects effects =
+        Effects.mayLeave(body) ? Effects.unknown().add(Effects.of(body)) : Effects.of(body);
+    Diagnostic cause = new Diagnostic(Code.LOOP, origin.span(), "This loop is not converted.");
+    return List.of(frame().refuse(List.of(cause), effects, origin));
+  }
+
+  private List<Op> attempt(Statement.Try statement, Origin origin) {
+    Session session = session();
+    List<Environment> outerRaises = session.raises;
+    List<Environment> raises = new ArrayList<>();
+    session.raises = raises;
+    Environment before = session.environment.copy();
+    List<Op> body = statements.bind(statement.body());
+    Environment afterBody = session.environment;
+
+    // A handler that no THROW reaches is bound only to learn what it would do.
+    boolean reached = !raises.isEmpty();
+    session.raises = reached ? outerRaises : new ArrayList<>();
+    session.environment =
+        raises.stream().reduce((one, other) -> one.merge(other, origin.span())).orElse(before);
+    if (!reached) {
+      session.environment.constants.clear();
+      session.environment.options.put(Transactions.DEPTH, "1");
+    }
+    boolean wasInHandler = session.inHandler;
+    int exits = frame().exits.size();
+    session.inHandler = true;
+    List<Op> handler = new StatementBinder(frame()).bind(statement.handler());
+    session.inHandler = wasInHandler;
+    session.raises = outerRaises;
+    boolean swallows = session.environment.reachable || frame().exits.size() > exits;
+    if (reached) {
+      session.environment = afterBody.merge(session.environment, origin.span());
+    } else {
+      session.environment = afterBody;
+      frame().exits.subList(exits, frame().exits.size()).clear();
+    }
+    return List.of(
+        new Op.Try(
+            body,
+            reached ? handler : List.of(),
+            swallows ? swallowed(statement, body, handler) : null,
+            origin));
+  }
+
+  private Op.@Nullable Refused swallowed(Statement.Try statement, List<Op> body, List<Op> handler) {
+    Origin origin = statement.handler().origin();
+    Effects written = Effects.of(handler);
+    if (!written.mayChangeAnything() && written.tables().stream().allMatch(TableId::isLocal)) {
+      session()
+          .note(
+              Code.ERROR_SWALLOWED,
+              origin.span(),
+              "This CATCH only reports. An error that it would hide fails the build.");
+      return null;
+    }
+    Diagnostic cause =
+        new Diagnostic(
+            Code.ERROR_HANDLER,
+            origin.span(),
+            "When a statement in the TRY fails, this CATCH writes other rows and carries on.");
+    return new Op.Refused(List.of(cause), written.add(Effects.of(body)), origin);
+  }
+
+  private List<Op> leave(Statement.Return statement, Origin origin) {
+    List<Op> ops = new ArrayList<>();
+    Variable result = frame().result;
+    Expression value = statement.value();
+    if (result != null && value != null) {
+      ops.add(
+          Calls.guarded(
+              frame(),
+              result,
+              () -> Calls.argument(frame(), value, result),
+              origin.withoutComments()));
+    }
+    ops.addAll(statements.counted(List.of(), 1, origin));
+    ops.add(new Op.Return(origin));
+    frame().exits.add(session().environment.copy());
+    session().environment.reachable = false;
+    return ops;
+  }
+
+  private List<Op> raise(Statement.Raise statement, Origin origin) {
+    Expression severity = statement.severity();
+    BigDecimal level =
+        severity == null
+            ? null
+            : Exprs.numberIn(
+                new ExpressionBinder(frame(), Scope.EMPTY)
+                    .bind(
+                        severity instanceof Expression.Call
+                            ? new Expression.Literal(
+                                Expression.Literal.Kind.NULL, "", origin.span())
+                            : severity));
+    if (level != null && level.signum() >= 0 && level.intValue() < ERROR_SEVERITY) {
+      return statements.counted(List.of(), 0, origin);
+    } else if (severity != null && level == null && !session().inHandler) {
+      throw new Refusal(
+          Code.UNSUPPORTED_STATEMENT,
+          origin.span(),
+          "The severity of this RAISERROR, and so whether it is an error, is not a constant.");
+    }
+    session().raises.add(session().environment.copy());
+    session().environment.reachable = false;
+    return List.of(new Op.Raise(message(statement), origin));
+  }
+
+  /** A message that is built at run time is shown as it is written. */
+  private @Nullable String message(Statement.Raise statement) {
+    Expression written = statement.message();
+    String text = written instanceof Expression.Literal literal ? literal.text() : null;
+    if (written instanceof Expression.Variable variable
+        && frame().variables.containsKey(variable.name())) {
+      text = Exprs.textIn(frame().read(frame().variable(variable.name(), variable.span())));
+    }
+    if (written == null || (text == null && session().inHandler)) {
+      return null;
+    }
+    return Secrets.hide(text != null ? text : written.span().text())
+        + " ("
+        + statement.span().place()
+        + ")";
+  }
+}

@@ -1,0 +1,108 @@
+package org.proc2dbt.bind.tsql;
+
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.proc2dbt.source.Code;
+import org.proc2dbt.source.Diagnostic;
+import org.proc2dbt.source.Span;
+import org.proc2dbt.sql.Expr;
+import org.proc2dbt.sql.TableId;
+import org.proc2dbt.sql.Variable;
+
+/**
+ * What binding knows at one point of a run. Each branch works on a copy, and the copies are merged.
+ */
+final class Environment {
+  /**
+   * A table that the run has made, altered or dropped. With no shape and no cause, it is gone. A
+   * conditional one exists on some paths only.
+   */
+  record Binding(@Nullable Shape shape, List<Diagnostic> causes, boolean conditional) {
+    static final Binding DROPPED = new Binding(null, List.of(), false);
+
+    Binding onOnePath() {
+      return shape == null ? this : new Binding(shape, causes, true);
+    }
+  }
+
+  /** The value of an option that the branches of an IF set differently. */
+  static final String UNKNOWN = "?";
+
+  final Map<TableId, Binding> tables = new LinkedHashMap<>();
+  final Map<String, String> options = new HashMap<>();
+  final Map<Variable, Expr.Literal> constants = new HashMap<>();
+
+  /** False after a RETURN or an error. */
+  boolean reachable = true;
+
+  Environment copy() {
+    Environment copy = new Environment();
+    copy.tables.putAll(tables);
+    copy.options.putAll(options);
+    copy.constants.putAll(constants);
+    copy.reachable = reachable;
+    return copy;
+  }
+
+  /** What holds after either path. Both may be changed. */
+  Environment merge(Environment other, Span span) {
+    if (!reachable || !other.reachable) {
+      return reachable ? this : other;
+    }
+    constants.entrySet().retainAll(other.constants.entrySet());
+    Stream.concat(options.keySet().stream(), other.options.keySet().stream()).toList().stream()
+        .filter(option -> !Objects.equals(options.get(option), other.options.get(option)))
+        .forEach(option -> options.put(option, UNKNOWN));
+    tables.replaceAll(
+        (id, binding) ->
+            id.isLocal() && !other.tables.containsKey(id) ? binding.onOnePath() : binding);
+    other.tables.forEach(
+        (id, binding) ->
+            tables.put(
+                id,
+                either(
+                    id,
+                    tables.getOrDefault(id, id.isLocal() ? Binding.DROPPED : binding),
+                    binding,
+                    span)));
+    return this;
+  }
+
+  private static Binding either(TableId id, Binding one, Binding other, Span span) {
+    if (one.shape == null || other.shape == null) {
+      return (!one.causes.isEmpty() || other.equals(Binding.DROPPED) ? one : other).onOnePath();
+    }
+    return one.shape.table().columns().equals(other.shape.table().columns())
+        ? (other.conditional ? other : one)
+        : new Binding(
+            null,
+            List.of(
+                new Diagnostic(
+                    Code.UNSUPPORTED_STATEMENT,
+                    span,
+                    "The columns of " + id + " depend on the branch that is taken here.")),
+            false);
+  }
+
+  boolean redefinesTables() {
+    return tables.keySet().stream().anyMatch(id -> id.kind() == TableId.Kind.PERMANENT);
+  }
+
+  Map<TableId, Shape> tablesMadeBySelect() {
+    Map<TableId, Shape> made = new LinkedHashMap<>();
+    tables.forEach(
+        (id, binding) -> {
+          if (id.kind() == TableId.Kind.PERMANENT
+              && binding.shape != null
+              && !binding.shape.inferred().isEmpty()) {
+            made.put(id, binding.shape);
+          }
+        });
+    return made;
+  }
+}

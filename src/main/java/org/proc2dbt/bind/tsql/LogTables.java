@@ -1,0 +1,141 @@
+package org.proc2dbt.bind.tsql;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.proc2dbt.catalog.Routine;
+import org.proc2dbt.source.Name;
+import org.proc2dbt.sql.TableId;
+import org.proc2dbt.syntax.Expression;
+import org.proc2dbt.syntax.QuerySyntax;
+import org.proc2dbt.syntax.Statement;
+import org.proc2dbt.syntax.TableSource;
+import org.proc2dbt.syntax.Walk;
+
+/**
+ * Finds an entry's log tables: those with a log's name that take only constants, parameters, the
+ * clock, row counts and error details. One that turns out to feed an output is bound again as data.
+ */
+final class LogTables {
+  private static final Pattern LOG_WORD =
+      Pattern.compile("(log|logging|audit|error|trace|debug)s?");
+
+  private final Session session;
+  private final Set<TableId> candidates = new LinkedHashSet<>();
+  private final Set<TableId> takeData = new HashSet<>();
+
+  private LogTables(Session session) {
+    this.session = session;
+  }
+
+  static Set<TableId> of(Routine entry, Session session) {
+    LogTables finder = new LogTables(session);
+    Set<Routine> seen = new HashSet<>(Set.of(entry));
+    for (Deque<Routine> pending = new ArrayDeque<>(seen); !pending.isEmpty(); ) {
+      Routine routine = pending.pop();
+      finder.read(routine);
+      session.binder.callees(routine).stream().filter(seen::add).forEach(pending::add);
+    }
+    finder.candidates.removeAll(finder.takeData);
+    return finder.candidates;
+  }
+
+  private void read(Routine routine) {
+    if (!(routine.syntax() instanceof Statement.Procedure procedure)) {
+      return;
+    }
+    Frame frame = new Frame(session, routine.place(), null);
+    List<Statement> statements = new ArrayList<>();
+    Walk.statements(procedure.body(), statements::add);
+    Set<Name> holdData = null;
+    for (Statement statement : statements) {
+      for (TableId table : Writes.tables(statement, frame)) {
+        if (mayBeLog(table)) {
+          candidates.add(table);
+          holdData = holdData == null ? variablesWithData(statements, frame) : holdData;
+          if (!isListed(table)
+              && (statement instanceof Statement.LoadFile
+                  || statement instanceof Statement.InsertExecute
+                  || takesData(statement, holdData, frame))) {
+            takeData.add(table);
+          }
+        }
+      }
+    }
+  }
+
+  private boolean isListed(TableId table) {
+    return session.binder.lists(session.binder.estate.logTables(), table);
+  }
+
+  private boolean mayBeLog(TableId table) {
+    return isListed(table)
+        || (!table.isLocal()
+            && table.name().words().stream().anyMatch(word -> LOG_WORD.matcher(word).matches())
+            && !session.dataTables.contains(table)
+            && !session.binder.lists(session.binder.estate.dataTables(), table));
+  }
+
+  /** In the order of the text: a variable holds data from where one is assigned to it. */
+  private Set<Name> variablesWithData(List<Statement> statements, Frame frame) {
+    Set<Name> holdData = new HashSet<>();
+    for (Statement statement : statements) {
+      List<Name> assigned =
+          statement instanceof Statement.Execute ? List.of() : Writes.variables(statement);
+      if (!assigned.isEmpty()
+          && (statement instanceof Statement.Fetch || takesData(statement, holdData, frame))) {
+        holdData.addAll(assigned);
+      }
+    }
+    return holdData;
+  }
+
+  private boolean takesData(Statement statement, Set<Name> holdData, Frame frame) {
+    Set<Object> counted = Collections.newSetFromMap(new IdentityHashMap<>());
+    for (QuerySyntax.Select select : Walk.find(statement, QuerySyntax.Select.class)) {
+      if (onlyCounts(select)) {
+        Walk.each(Arrays.asList(select.from(), select.where()), counted::add);
+      }
+    }
+    Set<Name> commonTables =
+        Walk.find(statement, QuerySyntax.CommonTable.class).stream()
+            .map(QuerySyntax.CommonTable::name)
+            .collect(Collectors.toSet());
+    Predicate<Object> isData =
+        node ->
+            (node instanceof Expression.Variable variable && holdData.contains(variable.name()))
+                || node instanceof TableSource.TableFunction
+                || (node instanceof TableSource.Named table
+                    && !ServerObjects.isCatalogView(table.name())
+                    && !commonTables.contains(table.name().last())
+                    && !mayBeLog(frame.resolve(table.name())));
+    boolean copiesChanges =
+        statement instanceof Statement.Change change
+            && !change.head().outputs().isEmpty()
+            && !Writes.tables(statement, frame).stream()
+                .allMatch(table -> table.isLocal() || mayBeLog(table));
+    return copiesChanges
+        || Walk.find(statement, Object.class).stream()
+            .anyMatch(node -> !counted.contains(node) && isData.test(node));
+  }
+
+  private static boolean onlyCounts(QuerySyntax.Select select) {
+    Set<Object> inCounts = Collections.newSetFromMap(new IdentityHashMap<>());
+    Walk.find(select.items(), Expression.Call.class).stream()
+        .filter(call -> call.name().last().is("count") || call.name().last().is("count_big"))
+        .forEach(call -> Walk.each(call, inCounts::add));
+    return !inCounts.isEmpty()
+        && select.groupBy().isEmpty()
+        && inCounts.containsAll(Walk.find(select.items(), Expression.Reference.class));
+  }
+}

@@ -1,0 +1,166 @@
+package org.proc2dbt.bind.tsql;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.proc2dbt.bind.Binder;
+import org.proc2dbt.bind.Program;
+import org.proc2dbt.catalog.Catalog;
+import org.proc2dbt.catalog.Routine;
+import org.proc2dbt.catalog.TableDefinition;
+import org.proc2dbt.settings.Settings;
+import org.proc2dbt.sql.NamedQuery;
+import org.proc2dbt.sql.Query;
+import org.proc2dbt.sql.TableId;
+import org.proc2dbt.syntax.ObjectName;
+import org.proc2dbt.syntax.Statement;
+import org.proc2dbt.syntax.TableSource;
+import org.proc2dbt.syntax.Walk;
+
+/** Binds T-SQL, and keeps what all entries share: the tables and views of the catalog. */
+public final class TSqlBinder implements Binder {
+  final Catalog catalog;
+  final Settings.Estate estate;
+  private final Map<TableId, Shape> tables = new ConcurrentHashMap<>();
+  private final Map<TableId, NamedQuery> views = new ConcurrentHashMap<>();
+
+  public TSqlBinder(Catalog catalog, Settings settings) {
+    this.catalog = catalog;
+    this.estate = settings.estate();
+    learnTablesMadeBySelect();
+  }
+
+  /** A table that SELECT INTO makes has no DDL, so its maker is bound before its readers. */
+  private void learnTablesMadeBySelect() {
+    List<Routine> makers =
+        new ArrayList<>(catalog.definitions().stream().filter(this::makesTableBySelect).toList());
+    for (int known = -1; known < tables.size() && !makers.isEmpty(); ) {
+      known = tables.size();
+      makers.removeIf(
+          maker -> {
+            Session session = new Session(this, Set.of());
+            new Calls(session).entry(maker, "");
+            Map<TableId, Shape> made = session.environment.tablesMadeBySelect();
+            made.forEach(
+                (id, shape) -> {
+                  if (!catalog.hasTable(id)) {
+                    tables.putIfAbsent(id, shape);
+                  }
+                });
+            return !session.metUnknownTable;
+          });
+    }
+  }
+
+  private boolean makesTableBySelect(Routine routine) {
+    boolean[] found = {false};
+    if (catalog.current(routine).equals(routine)
+        && routine.syntax() instanceof Statement.Procedure procedure) {
+      Walk.statements(
+          procedure.body(),
+          statement -> {
+            ObjectName made = Writes.madeBySelect(statement);
+            found[0] |=
+                made != null
+                    && !made.isLocalTable()
+                    && !catalog.hasTable(catalog.resolve(made, routine.place()));
+          });
+    }
+    return found[0];
+  }
+
+  @Override
+  public Program bind(Routine entry, String varPrefix, Set<TableId> dataTables) {
+    return new Calls(new Session(this, dataTables)).entry(entry, varPrefix);
+  }
+
+  @Override
+  public NamedQuery view(Routine view) {
+    return view(view, new Session(this, Set.of()));
+  }
+
+  /** A view is bound once, unless the session has changed a table's definition. */
+  NamedQuery view(Routine view, Session session) {
+    NamedQuery known = session.environment.redefinesTables() ? null : views.get(view.id());
+    if (known == null) {
+      Statement.View syntax = view.parsed(Statement.View.class);
+      QueryBinder binder = new QueryBinder(session.frame(view, syntax.span()));
+      Query query =
+          session.within(view, () -> binder.renamed(syntax.query(), syntax.columns(), Scope.EMPTY));
+      known = new NamedQuery(view.id().name(), view.id(), syntax.origin(), query);
+      if (!session.environment.redefinesTables()) {
+        views.put(view.id(), known);
+      }
+    }
+    return known;
+  }
+
+  @Override
+  public Set<Routine> callees(Routine routine) {
+    Set<Routine> callees = new LinkedHashSet<>();
+    if (routine.syntax() instanceof Statement.Procedure procedure) {
+      Walk.statements(
+          procedure.body(),
+          statement -> {
+            Routine callee =
+                statement instanceof Statement.Execute call
+                    ? catalog.routine(
+                        catalog.resolve(call.procedure(), routine.place()), Routine.Kind.PROCEDURE)
+                    : null;
+            if (callee != null) {
+              callees.add(callee);
+            }
+          });
+    }
+    return callees;
+  }
+
+  @Override
+  public Set<TableId> consulted(Program program) {
+    Set<TableId> consulted = new HashSet<>();
+    for (Routine routine :
+        Stream.concat(Stream.of(program.entry()), program.called().stream()).toList()) {
+      Frame frame = new Frame(new Session(this, Set.of()), routine.place(), null);
+      Walk.statements(
+          routine.syntax() instanceof Statement.Procedure procedure ? procedure.body() : null,
+          statement -> {
+            Object own =
+                statement instanceof Statement.If it
+                    ? it.condition()
+                    : statement instanceof Statement.While it ? it.condition() : statement;
+            if (!(own instanceof Statement.Block || own instanceof Statement.Try)) {
+              Set<TableId> written = Writes.tables(statement, frame);
+              Walk.find(own, TableSource.Named.class).stream()
+                  .map(table -> frame.resolve(table.name()))
+                  .filter(table -> !written.contains(table))
+                  .forEach(consulted::add);
+              consulted.addAll(written.size() > 1 ? written : Set.of());
+            }
+          });
+    }
+    return consulted;
+  }
+
+  /** A permanent table as the input defines it, or null. */
+  @Nullable Shape table(TableId id) {
+    Shape known = tables.get(id);
+    TableDefinition definition = known == null ? catalog.table(id) : null;
+    if (definition != null) {
+      Shape bound = new TableBinder(new Session(this, Set.of()), definition, Map.of()).bind();
+      known = requireNonNullElse(tables.putIfAbsent(id, bound), bound);
+    }
+    return known;
+  }
+
+  boolean lists(List<String> setting, TableId id) {
+    return setting.stream().anyMatch(name -> catalog.resolve(name).equals(id));
+  }
+}

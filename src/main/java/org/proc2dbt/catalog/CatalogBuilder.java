@@ -1,0 +1,243 @@
+package org.proc2dbt.catalog;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import org.proc2dbt.settings.Settings;
+import org.proc2dbt.source.Code;
+import org.proc2dbt.source.Diagnostic;
+import org.proc2dbt.source.Name;
+import org.proc2dbt.source.Origin;
+import org.proc2dbt.source.Span;
+import org.proc2dbt.sql.TableId;
+import org.proc2dbt.syntax.ObjectName;
+import org.proc2dbt.syntax.ParsedFile;
+import org.proc2dbt.syntax.QuerySyntax;
+import org.proc2dbt.syntax.Statement;
+import org.proc2dbt.syntax.TableElement;
+import org.proc2dbt.syntax.Walk;
+
+/** Gathers definitions in the order of file paths, so that a later one replaces an earlier. */
+final class CatalogBuilder {
+  /** The options that SQL Server stores with a routine when it is created. */
+  private static final String STORED_OPTION = "ansi_nulls";
+
+  private record Located<T extends Statement>(T statement, Place place) {}
+
+  private final List<ParsedFile> files;
+  private final Catalog catalog;
+  private final List<Located<Statement>> attachments = new ArrayList<>();
+
+  CatalogBuilder(List<ParsedFile> files, Settings settings) {
+    this.files = files;
+    String named = settings.estate().database();
+    catalog =
+        new Catalog(
+            new Name(settings.defaultSchema()),
+            named != null ? new Name(named) : mostUsedDatabase(files));
+  }
+
+  /** The database that USE puts the most statements in. */
+  private static @Nullable Name mostUsedDatabase(List<ParsedFile> files) {
+    Map<Name, Integer> counts = new TreeMap<>();
+    for (ParsedFile file : files) {
+      Name database = null;
+      for (Statement statement : file.statements()) {
+        if (statement instanceof Statement.Use use) {
+          database = use.database().is("master") ? null : use.database();
+        } else if (database != null) {
+          counts.merge(database, statement instanceof Statement.Procedure ? 1000 : 1, Integer::sum);
+        }
+      }
+    }
+    return counts.entrySet().stream()
+        .max(Map.Entry.comparingByValue())
+        .map(Map.Entry::getKey)
+        .orElse(null);
+  }
+
+  Catalog build() {
+    files.forEach(this::read);
+    attachments.forEach(each -> attach(each.statement, each.place));
+    for (Routine routine : List.copyOf(catalog.routines.values())) {
+      if (routine.syntax() instanceof Statement.Procedure procedure) {
+        Walk.statements(procedure.body(), statement -> adoptTable(statement, routine.place()));
+      }
+    }
+    for (TableDefinition table : catalog.tables.values()) {
+      table.all(TableElement.ForeignKey.class).stream()
+          .map(link -> catalog.resolve(link.parent(), table.place()))
+          .distinct()
+          .forEach(
+              parent ->
+                  catalog
+                      .children
+                      .computeIfAbsent(parent, id -> new ArrayList<>())
+                      .add(table.id()));
+    }
+    return catalog;
+  }
+
+  private void read(ParsedFile file) {
+    Place place = catalog.home();
+    List<Statement> loose = new ArrayList<>();
+    boolean definesProcedures = false;
+    for (Statement statement : file.statements()) {
+      if (statement instanceof Statement.Routine routine) {
+        define(routine, place);
+        definesProcedures |= kindOf(routine) == Routine.Kind.PROCEDURE;
+        continue;
+      }
+      loose.add(statement);
+      if (statement instanceof Statement.Use use) {
+        place = catalog.using(use.database(), place);
+      }
+      List<Statement> nested = new ArrayList<>();
+      Walk.statements(statement, nested::add);
+      for (Statement each : nested) {
+        if (each instanceof Statement.SetOption option && option.option().equals(STORED_OPTION)) {
+          place =
+              new Place(place.database(), place.schema(), Map.of(STORED_OPTION, option.value()));
+        }
+        declare(each, place);
+      }
+    }
+    script(file, loose, definesProcedures);
+  }
+
+  private static Routine.Kind kindOf(Statement.Routine routine) {
+    String unparsed = routine instanceof Statement.UnparsedRoutine it ? it.kind() : "";
+    if (routine instanceof Statement.Procedure || unparsed.equals("procedure")) {
+      return Routine.Kind.PROCEDURE;
+    }
+    return routine instanceof Statement.View || unparsed.equals("view")
+        ? Routine.Kind.VIEW
+        : Routine.Kind.FUNCTION;
+  }
+
+  private void define(Statement.Routine syntax, Place place) {
+    if (syntax instanceof Statement.Trigger) {
+      attachments.add(new Located<>(syntax, place));
+      return;
+    }
+    TableId id = catalog.declared(syntax.name(), place);
+    Routine routine = new Routine(id, kindOf(syntax), syntax, place.inSchema(id.schema()));
+    catalog.routines.put(id, routine);
+    catalog.definitions.add(routine);
+    if (syntax instanceof Statement.UnparsedRoutine unparsed
+        && routine.kind() == Routine.Kind.FUNCTION) {
+      catalog.diagnostics.add(unparsed.error());
+    }
+  }
+
+  private void declare(Statement statement, Place place) {
+    if (statement instanceof Statement.CreateTable it
+        && !it.table().isLocalTable()
+        && it.query() == null) {
+      TableId id = catalog.declared(it.table(), place);
+      catalog.tables.remove(id);
+      catalog.tables.put(
+          id, TableDefinition.of(id, it.elements(), place.inSchema(id.schema()), it.origin()));
+      catalog.unparsedTables.remove(id);
+    } else if (statement instanceof Statement.Alter it && !it.table().isLocalTable()) {
+      attachments.add(new Located<>(it, place));
+    } else if (statement instanceof Statement.CreateType it) {
+      catalog.types.put(it.name().last(), it);
+    } else if (statement instanceof Statement.CreateSynonym it) {
+      catalog.synonyms.put(
+          catalog.declared(it.name(), place), catalog.declared(it.target(), place));
+    } else if (statement instanceof Statement.CreateSequence it) {
+      catalog.sequences.put(catalog.declared(it.name(), place), it);
+    } else if (statement instanceof Statement.Unparsed it && it.table() != null) {
+      catalog.unparsedTables.put(catalog.declared(it.table(), place), it.error());
+    }
+  }
+
+  /** SSDT keeps constraints in files of their own, which may sort before their table's. */
+  private void attach(Statement statement, Place place) {
+    if (statement instanceof Statement.Trigger trigger && trigger.table() != null) {
+      catalog
+          .triggers
+          .computeIfAbsent(catalog.resolve(trigger.table(), place), id -> new ArrayList<>())
+          .add(trigger);
+    } else if (statement instanceof Statement.Alter alter) {
+      catalog.tables.computeIfPresent(
+          catalog.resolve(alter.table(), place),
+          (id, table) -> {
+            Span created = table.origin().span();
+            boolean ofEarlierTable =
+                created.file() == alter.span().file() && created.start() > alter.span().start();
+            return ofEarlierTable ? table : table.altered(alter);
+          });
+    }
+  }
+
+  /** A table that a procedure creates has that DDL for other procedures too. */
+  private void adoptTable(Statement statement, Place place) {
+    if (statement instanceof Statement.CreateTable it
+        && !it.table().isLocalTable()
+        && it.query() == null) {
+      TableId id = catalog.declared(it.table(), place);
+      catalog.tables.putIfAbsent(id, TableDefinition.of(id, it.elements(), place, it.origin()));
+    }
+  }
+
+  /** A file's loose statements are a script when they do more than define things. */
+  private void script(ParsedFile file, List<Statement> loose, boolean definesProcedures) {
+    List<Statement> work = new ArrayList<>();
+    List<Diagnostic> errors = new ArrayList<>();
+    for (Statement top : loose) {
+      Walk.statements(
+          top,
+          each -> {
+            if (each instanceof Statement.Unparsed unparsed) {
+              errors.add(unparsed.error());
+            }
+            if (doesWork(each)) {
+              work.add(each);
+            }
+          });
+    }
+    if (work.isEmpty() || definesProcedures) {
+      catalog.diagnostics.addAll(errors);
+      work.stream()
+          .filter(Statement.Change.class::isInstance)
+          .findFirst()
+          .ifPresent(
+              first ->
+                  catalog.diagnostics.add(
+                      new Diagnostic(
+                          Code.SET_UP_STATEMENT,
+                          first.span(),
+                          "This statement stands outside the file's procedures, and is not converted.")));
+      return;
+    }
+    Origin origin = Origin.at(loose.get(0).span().through(loose.get(loose.size() - 1).span()));
+    String stem = file.file().fileName().replaceFirst("\\.[^.]*$", "");
+    ObjectName name = new ObjectName(List.of(new Name(stem)), origin.span());
+    Statement.Routine syntax =
+        errors.isEmpty()
+            ? new Statement.Procedure(name, List.of(), new Statement.Block(loose, origin), origin)
+            : new Statement.UnparsedRoutine("procedure", name, errors.get(0), origin);
+    catalog.definitions.add(
+        new Routine(
+            catalog.declared(name, catalog.home()), Routine.Kind.SCRIPT, syntax, catalog.home()));
+  }
+
+  private static boolean doesWork(Statement statement) {
+    if (statement instanceof Statement.Execute call) {
+      String name = call.procedure().last().folded();
+      return !name.startsWith("sp_") && !name.startsWith("xp_");
+    } else if (statement instanceof Statement.Select select) {
+      QuerySyntax.Select first = select.query().firstSelect();
+      return first == null
+          || first.items().stream().noneMatch(QuerySyntax.Assignment.class::isInstance);
+    }
+    return statement instanceof Statement.Change
+        || statement instanceof Statement.LoadFile
+        || (statement instanceof Statement.CreateTable create && create.query() != null)
+        || (statement instanceof Statement.Unparsed unparsed && !unparsed.definition());
+  }
+}

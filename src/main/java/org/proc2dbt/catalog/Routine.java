@@ -1,0 +1,46 @@
+package org.proc2dbt.catalog;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.proc2dbt.source.Diagnostic;
+import org.proc2dbt.source.Refusal;
+import org.proc2dbt.source.Span;
+import org.proc2dbt.sql.TableId;
+import org.proc2dbt.syntax.Statement;
+
+/** A procedure, view or function, or a script with the procedure that stands for it. */
+public record Routine(TableId id, Kind kind, Statement.Routine syntax, Place place) {
+  /** A script is a file's statements outside any routine. */
+  public enum Kind {
+    PROCEDURE,
+    VIEW,
+    FUNCTION,
+    SCRIPT
+  }
+
+  public Span span() {
+    return syntax.span();
+  }
+
+  public @Nullable Diagnostic syntaxError() {
+    return syntax instanceof Statement.UnparsedRoutine unparsed ? unparsed.error() : null;
+  }
+
+  /** The definition, or a refusal when it did not parse. */
+  public <T extends Statement.Routine> T parsed(Class<T> expected) {
+    if (syntax instanceof Statement.UnparsedRoutine unparsed) {
+      throw new Refusal(List.of(unparsed.error()));
+    }
+    return expected.cast(syntax);
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Routine routine && span().equals(routine.span());
+  }
+
+  @Override
+  public int hashCode() {
+    return id.hashCode();
+  }
+}

@@ -1,0 +1,5 @@
+/** The command line: a thin shell on {@link org.proc2dbt.Proc2Dbt}. */
+@NullMarked
+package org.proc2dbt.cli;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,376 @@
+package org.proc2dbt.dbt;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.proc2dbt.flow.Output;
+import org.proc2dbt.flow.Recursion;
+import org.proc2dbt.flow.Step;
+import org.proc2dbt.plan.Model;
+import org.proc2dbt.plan.Plan;
+import org.proc2dbt.source.Diagnostic;
+import org.proc2dbt.source.Name;
+import org.proc2dbt.source.Secrets;
+import org.proc2dbt.source.Span;
+import org.proc2dbt.sql.Column;
+import org.proc2dbt.sql.From;
+import org.proc2dbt.sql.Relation;
+import org.proc2dbt.sql.Type;
+import org.proc2dbt.target.Doc;
+import org.proc2dbt.target.Jinja;
+import org.proc2dbt.target.Layout;
+import org.proc2dbt.target.QueryPrinter;
+import org.proc2dbt.target.QueryPrinter.Input;
+import org.proc2dbt.target.Target;
+
+/** The SQL file of one model. */
+final class ModelFile {
+  private static final int MOST_QUOTED_LINES = 400;
+
+  private final Model model;
+  private final Target target;
+  private final Set<String> macros;
+  private final List<String> header = new ArrayList<>();
+  private final List<String> config = new ArrayList<>();
+  private final List<Map<String, Object>> ctes = new ArrayList<>();
+  private List<String> comments = List.of();
+  private boolean recursive;
+
+  /** The names of the macros that the file calls are added to the set. */
+  ModelFile(Model model, Target target, Set<String> macros) {
+    this.model = model;
+    this.target = target;
+    this.macros = macros;
+  }
+
+  String text() {
+    header.add(comment(model.description()));
+    configure();
+    String sql = render(body(model.body()), 0);
+    List<String> after = model.after().stream().map(Model::name).toList();
+    return Templates.render(
+        "model.sql",
+        Map.of(
+            "header",
+            header,
+            "after",
+            after,
+            "config",
+            config,
+            "recursive",
+            recursive,
+            "ctes",
+            ctes,
+            "comments",
+            comments,
+            "sql",
+            sql));
+  }
+
+  private void configure() {
+    Model.Incremental incremental = model.incremental();
+    if (incremental == null) {
+      return;
+    }
+    String strategy =
+        incremental.strategy() == null
+            ? "replace"
+            : switch (incremental.strategy()) {
+              case APPEND -> "append";
+              case MERGE -> "merge";
+              case REPLACE_BY_KEY -> "delete+insert";
+            };
+    macros.add("get_incremental_" + strategy + "_sql");
+    config.add("materialized='incremental'");
+    config.add("incremental_strategy='" + strategy + "'");
+    if (!incremental.key().isEmpty()) {
+      config.add(
+          "unique_key="
+              + list(
+                  incremental.key().stream()
+                      .map(name -> target.identifier(model.exposed(name).text()))));
+    }
+    config.add("on_schema_change='fail'");
+    config.add("full_refresh=false");
+  }
+
+  private static String list(Stream<String> values) {
+    return values.map(Jinja::string).collect(Collectors.joining(", ", "[", "]"));
+  }
+
+  private Doc body(Model.Body body) {
+    if (body instanceof Model.Steps it) {
+      return steps(it);
+    } else if (body instanceof Model.Staged it) {
+      ctes.add(
+          cte("source", List.of(), Doc.of("select * from ", source(it.source())), Model.Reuse.ANY));
+      return legacyColumns(
+          model.columns(), UnaryOperator.identity(), model::exposed, Doc.text("source"));
+    } else if (body instanceof Model.Copy it) {
+      List<Doc> columns =
+          model.columns().stream()
+              .map(
+                  column ->
+                      aliased(
+                          Doc.text(quoted(it.from().exposed(column.name()))),
+                          it.from().exposed(column.name()),
+                          model.exposed(column.name())))
+              .toList();
+      return selection(columns, ref(it.from()));
+    } else if (body instanceof Model.Gate it) {
+      hook("pre_hook", "keep_previous_rows", it.tables());
+      return Doc.of("select ", Doc.macro("run_id"), " as run_id");
+    } else if (body instanceof Model.Commit it) {
+      hook("post_hook", "drop_previous_rows", it.tables());
+      return Doc.of("select run_id from ", ref(it.gate()));
+    } else if (body instanceof Model.Takeover it) {
+      return Doc.macro("watch_legacy_table", source(it.source()), Doc.string(it.table().name()));
+    } else if (body instanceof Model.Disabled it) {
+      return disabled(it);
+    }
+    return Doc.of(
+        "select ", Doc.macro("clock"), " as local_time, ", Doc.macro("clock_utc"), " as utc_time");
+  }
+
+  private void hook(String kind, String macro, List<Model> tables) {
+    if (!tables.isEmpty()) {
+      config.add(
+          kind
+              + "="
+              + Jinja.string(
+                  "{{ " + macro + "(" + list(tables.stream().map(Model::name)) + ") }}"));
+    }
+  }
+
+  private Doc disabled(Model.Disabled body) {
+    config.add("enabled=false");
+    for (Diagnostic reason : body.reasons()) {
+      header.add("--");
+      header.add(
+          comment(reason.span().place() + " [" + reason.code().id() + "] " + reason.message()));
+      header.add(comment(reason.code().remedy()));
+    }
+    List<String> lines =
+        body.statements().stream()
+            .flatMap(
+                span ->
+                    Stream.concat(
+                        Stream.of("", span.place()),
+                        Secrets.hide(" ".repeat(Math.min(40, span.column() - 1)) + span.text())
+                            .lines()))
+            .limit(MOST_QUOTED_LINES + 1)
+            .toList();
+    comments =
+        Stream.concat(
+                Stream.of("The original SQL:"),
+                IntStream.range(0, lines.size())
+                    .mapToObj(at -> at < MOST_QUOTED_LINES ? lines.get(at) : "..."))
+            .map(this::comment)
+            .toList();
+    return Doc.text("-- Write the query here, then remove enabled=false.");
+  }
+
+  private Doc steps(Model.Steps body) {
+    Map<Relation, Input> inputs = new HashMap<>();
+    Map<Relation, Input> direct = new HashMap<>();
+    for (Model.Import each : body.imports()) {
+      Model from = each.model();
+      List<Name> columns =
+          (each.previous() ? each.columns() : from.columns()).stream().map(Column::name).toList();
+      UnaryOperator<Name> exposed = each.previous() ? UnaryOperator.identity() : from::exposed;
+      each.relations()
+          .forEach(
+              relation -> inputs.put(relation, new Input(each.name(), null, columns, exposed)));
+      each.relations()
+          .forEach(
+              relation ->
+                  direct.put(relation, new Input(each.name(), ref(from), columns, exposed)));
+      ctes.add(
+          cte(
+              each.name(),
+              List.of(),
+              each.previous() ? previousRows(each) : Doc.of("select * from ", ref(from)),
+              each.reuse()));
+    }
+    QueryPrinter printer =
+        new QueryPrinter(
+            target, relation -> requireNonNull(inputs.get(relation), relation.name().text()));
+    for (Model.Cte each : body.ctes()) {
+      Input input =
+          new Input(
+              each.name(),
+              null,
+              each.query().columns().stream().map(Column::name).toList(),
+              UnaryOperator.identity());
+      inputs.put(each.step(), input);
+      each.step().scans().stream()
+          .map(From.Scan::relation)
+          .filter(Recursion.class::isInstance)
+          .forEach(self -> inputs.put(self, input));
+      recursive |= each.step().isRecursive();
+      ctes.add(cte(each.name(), commentsOn(each.step()), printer.step(each.query()), each.reuse()));
+    }
+    deleteFirst(body.deletions(), direct);
+    Step last = body.last().step();
+    comments = last.isRecursive() ? List.of() : commentsOn(last);
+    return model.layer() == Model.Layer.MARTS
+        ? printer.listing(body.last().query(), model::exposed)
+        : printer.step(body.last().query());
+  }
+
+  /** A hook runs in the model's transaction, before its query. */
+  private void deleteFirst(List<Output.Deletion> deletions, Map<Relation, Input> inputs) {
+    QueryPrinter printer =
+        new QueryPrinter(
+            target, relation -> requireNonNull(inputs.get(relation), relation.name().text()));
+    List<String> hooks = new ArrayList<>();
+    for (Output.Deletion deletion : deletions) {
+      String name = deletion.alias().name().slug();
+      Doc condition = printer.over(deletion.condition(), deletion.alias(), name, model::exposed);
+      String sql =
+          render(
+              Doc.of(
+                  "delete from ",
+                  new Doc.Raw("this"),
+                  " as " + target.identifier(name),
+                  Doc.NEW_LINE,
+                  "where ",
+                  Doc.indented(condition)),
+              4);
+      hooks.add(
+          "\"\n            {% if not is_first_build() %}\n"
+              + Jinja.escaped(sql, '"')
+              + "\n            {% endif %}\n        \"");
+    }
+    if (!hooks.isEmpty()) {
+      config.add(
+          "pre_hook=" + (hooks.size() == 1 ? hooks.get(0) : "[" + String.join(", ", hooks) + "]"));
+    }
+  }
+
+  private Doc previousRows(Model.Import rows) {
+    Doc name = Doc.string(rows.model().name());
+    Plan.Source legacy = rows.legacy();
+    Model own = rows.model();
+    Doc from =
+        legacy == null
+            ? Doc.macro("previous_rows", name)
+            : Doc.macro("previous_rows", name, source(legacy));
+    if (legacy != null
+        && own.columns().stream()
+            .anyMatch(column -> !own.exposed(column.name()).equals(column.name()))) {
+      // The legacy table has the old names, so it is given the model's before it stands in for it.
+      Doc renamed =
+          selection(
+              rows.columns().stream()
+                  .map(
+                      column ->
+                          aliased(
+                              Doc.text(quoted(column.name())),
+                              column.name(),
+                              own.exposed(column.name())))
+                  .toList(),
+              source(legacy));
+      from = Doc.macro("previous_rows", name, Doc.bracketed("", renamed));
+    }
+    return legacyColumns(rows.columns(), own::exposed, UnaryOperator.identity(), from);
+  }
+
+  /** Loaders differ on the types that the warehouse has no twin of, so those are cast. */
+  private Doc legacyColumns(
+      List<Column> columns, UnaryOperator<Name> read, UnaryOperator<Name> written, Doc from) {
+    List<Doc> items = new ArrayList<>();
+    for (Column column : columns) {
+      Type type = column.type();
+      Name name = read.apply(column.name());
+      boolean differs =
+          EnumSet.of(
+                  Type.Kind.BOOLEAN,
+                  Type.Kind.TINYINT,
+                  Type.Kind.MONEY,
+                  Type.Kind.UUID,
+                  Type.Kind.SMALLDATETIME,
+                  Type.Kind.DATETIME,
+                  Type.Kind.TIMESTAMP)
+              .contains(type.kind());
+      String value =
+          type.isPadded()
+              ? "rpad(" + quoted(name) + ", " + type.size() + ", ' ')"
+              : differs ? "cast(" + quoted(name) + " as " + target.type(type) + ")" : null;
+      items.add(
+          aliased(
+              Doc.text(value != null ? value : quoted(name)),
+              value != null ? null : name,
+              written.apply(column.name())));
+    }
+    return selection(items, from);
+  }
+
+  private Doc aliased(Doc value, @Nullable Name current, Name wanted) {
+    return current != null && current.text().equals(wanted.text())
+        ? value
+        : Doc.of(value, " as " + quoted(wanted));
+  }
+
+  private static Doc selection(List<Doc> items, Doc from) {
+    return Doc.of(
+        "select", Doc.indented(Doc.NEW_LINE, Doc.commas(items)), Doc.NEW_LINE, "from ", from);
+  }
+
+  private String quoted(Name name) {
+    return target.identifier(name.text());
+  }
+
+  private static Doc ref(Model model) {
+    return Doc.macro("ref", Doc.string(model.name()));
+  }
+
+  private static Doc source(Plan.Source source) {
+    return Doc.macro("source", Doc.string(source.name()), Doc.string(source.tableName()));
+  }
+
+  private List<String> commentsOn(Step step) {
+    Step.Label label = step.label();
+    List<String> lines = new ArrayList<>(label.origin().comments());
+    if (label.role() != Step.Role.SUPPORT || label.authorNamed()) {
+      Span span = label.origin().span();
+      String place =
+          model.description().contains("(" + span.file().path() + ")")
+              ? "line " + span.line()
+              : span.place();
+      lines.add(
+          lines.size() == 1
+              ? lines.remove(0) + " (" + place + ")"
+              : place.replaceFirst("^line ", "Line "));
+    }
+    step.assumptions().forEach(assumption -> lines.add(assumption.message()));
+    return lines.stream().map(this::comment).toList();
+  }
+
+  private Map<String, Object> cte(String name, List<String> above, Doc query, Model.Reuse reuse) {
+    String hint =
+        reuse == Model.Reuse.ANY
+            ? ""
+            : reuse == Model.Reuse.INLINE ? "not materialized " : "materialized ";
+    return Map.of(
+        "name", target.identifier(name), "comments", above, "hint", hint, "sql", render(query, 1));
+  }
+
+  private String comment(String text) {
+    return render(QueryPrinter.comment(text), 0).stripTrailing();
+  }
+
+  private String render(Doc doc, int depth) {
+    return Layout.render(doc, depth, macros);
+  }
+}

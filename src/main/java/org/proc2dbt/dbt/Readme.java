@@ -1,0 +1,85 @@
+package org.proc2dbt.dbt;
+
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.proc2dbt.plan.Model;
+import org.proc2dbt.plan.Outcome;
+import org.proc2dbt.plan.Plan;
+import org.proc2dbt.sql.TableId;
+
+/** The project's own README: how to build it, what it holds, and a checklist for the cut-over. */
+final class Readme {
+  private Readme() {}
+
+  static String of(Plan plan, String project) {
+    Map<String, Model> byName =
+        plan.models().stream().collect(Collectors.toMap(Model::name, model -> model));
+    List<Map<String, String>> outcomes =
+        plan.outcomes().stream()
+            .filter(Outcome::selected)
+            .map(
+                outcome ->
+                    Map.of(
+                        "name", code(outcome.routine().id().toString()),
+                        "status", outcome.status().id(),
+                        "tables",
+                            outcome.models().stream()
+                                .map(byName::get)
+                                .filter(model -> model != null && model.legacyRelation() != null)
+                                .map(model -> code(model.name()))
+                                .collect(Collectors.joining(", "))))
+            .toList();
+    List<Model> tables =
+        plan.models().stream()
+            .filter(
+                model ->
+                    model.isEnabled()
+                        && model.legacyRelation() != null
+                        && model.legacyRelation().kind() == TableId.Kind.PERMANENT
+                        && !model.isView())
+            .toList();
+    return Templates.render(
+        "README.md",
+        Map.of(
+            "project", project,
+            "command", Vars.buildCommand(plan),
+            "outcomes", outcomes,
+            "disabled",
+                plan.models().stream()
+                    .filter(model -> !model.isEnabled())
+                    .map(model -> code(model.name()))
+                    .toList(),
+            "order",
+                plan.folders().stream()
+                    .flatMap(folder -> folder.entries().stream())
+                    .map(entry -> code(entry.toString()))
+                    .toList(),
+            "counters",
+                plan.parameters().stream()
+                    .filter(each -> each.var().endsWith("__last_key"))
+                    .map(
+                        each ->
+                            Map.of(
+                                "name",
+                                code(each.var()),
+                                "description",
+                                each.description()
+                                    .replaceAll("[\\\\`*<>\\[\\]&|]", "\\\\$0")
+                                    .replaceAll("\\p{Cntrl}", " ")))
+                    .toList(),
+            "stateful", legacyNames(tables.stream().filter(Model::keepsState)),
+            "written", legacyNames(tables.stream()),
+            "logs", plan.logs().stream().map(log -> code(log.toString())).toList()));
+  }
+
+  private static List<String> legacyNames(Stream<Model> models) {
+    return models.map(model -> code(String.valueOf(model.legacyRelation()))).distinct().toList();
+  }
+
+  /** Inside a code span only a backtick, a bar and a line break mean anything. */
+  private static String code(String text) {
+    return "`" + text.replace('`', '\'').replace("|", "\\|").replaceAll("\\p{Cntrl}", " ") + "`";
+  }
+}

@@ -1,0 +1,207 @@
+package org.proc2dbt.dbt;
+
+import static java.util.Objects.requireNonNull;
+import static org.proc2dbt.dbt.Documents.map;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+import org.proc2dbt.plan.Model;
+import org.proc2dbt.plan.Plan;
+import org.proc2dbt.source.Name;
+import org.proc2dbt.sql.Column;
+import org.proc2dbt.sql.Expr;
+import org.proc2dbt.sql.Exprs;
+import org.proc2dbt.sql.TableId;
+import org.proc2dbt.sql.Type;
+import org.proc2dbt.target.Doc;
+import org.proc2dbt.target.Layout;
+import org.proc2dbt.target.QueryPrinter;
+import org.proc2dbt.target.Target;
+
+/** The YAML that declares sources, and that describes and tests models. */
+record SchemaFiles(Target target) {
+  String sources(List<Plan.Source> tables) {
+    Plan.Source first = tables.get(0);
+    return Documents.dbtYaml(
+        map(
+            "sources",
+            List.of(
+                map(
+                    "name", first.name(),
+                    "description", "Legacy tables. They are only ever read.",
+                    "database", first.database(),
+                    "schema", first.schema(),
+                    "tables", tables.stream().map(this::table).toList()))));
+  }
+
+  private Map<String, Object> table(Plan.Source source) {
+    String name = source.table().name().text();
+    // dbt puts quotes around an identifier, and leaves those inside it as they are.
+    return map(
+        "name",
+        source.tableName(),
+        "identifier",
+        name.equals(source.tableName()) ? null : name.replace("\"", "\"\""),
+        "columns",
+        source.columns().stream().map(column -> column(column.name(), column.type())).toList());
+  }
+
+  private Map<String, Object> column(Name name, @Nullable Type type) {
+    return map(
+        "name",
+        name.text(),
+        "quote",
+        target.needsQuotes(name.text()) ? true : null,
+        "data_type",
+        type == null ? null : target.type(type));
+  }
+
+  String models(List<Model> models) {
+    return Documents.dbtYaml(map("models", models.stream().map(this::model).toList()));
+  }
+
+  private Map<String, Object> model(Model model) {
+    Map<Name, List<Object>> onColumns = new HashMap<>();
+    List<Object> onModel = new ArrayList<>();
+    model.tests().forEach(test -> addTest(model, test, onColumns, onModel));
+    List<Object> columns = new ArrayList<>();
+    for (Column column : model.columns()) {
+      List<Object> tests = onColumns.get(column.name());
+      if (tests != null || model.legacyRelation() != null) {
+        Map<String, Object> entry =
+            column(
+                model.exposed(column.name()),
+                model.legacyRelation() == null ? null : column.type());
+        entry.putAll(map("data_tests", tests));
+        columns.add(entry);
+      }
+    }
+    return map(
+        "name",
+        model.name(),
+        "description",
+        model.description(),
+        "config",
+        orNull(config(model)),
+        "data_tests",
+        onModel.isEmpty() ? null : onModel,
+        "columns",
+        columns.isEmpty() ? null : columns);
+  }
+
+  private static Map<String, Object> config(Model model) {
+    TableId legacy = model.legacyRelation();
+    Model commit = model.commit();
+    Map<String, Object> meta =
+        map(
+            "legacy_relation", legacy == null ? null : legacy.toString(),
+            "keeps_state", model.keepsState() ? true : null,
+            "commit", model.keepsState() && commit != null ? commit.name() : null,
+            "gate", model.body() instanceof Model.Commit it ? it.gate().name() : null);
+    return map(
+        "materialized",
+        model.materialization(),
+        "alias",
+        model.alias(),
+        "tags",
+        model.tags().isEmpty() ? null : model.tags(),
+        "meta",
+        orNull(meta));
+  }
+
+  private static @Nullable Map<String, Object> orNull(Map<String, Object> map) {
+    return map.isEmpty() ? null : map;
+  }
+
+  private void addTest(
+      Model model, Model.DataTest test, Map<Name, List<Object>> onColumns, List<Object> onModel) {
+    BiConsumer<Name, Object> onColumn =
+        (column, entry) -> onColumns.computeIfAbsent(column, name -> new ArrayList<>()).add(entry);
+    if (test instanceof Model.NotNull it) {
+      onColumn.accept(it.column(), "not_null");
+    } else if (test instanceof Model.Unique it && it.columns().size() == 1) {
+      onColumn.accept(it.columns().get(0), "unique");
+    } else if (test instanceof Model.Unique it) {
+      onModel.add(
+          generic(
+              "unique_combination",
+              map(
+                  "columns",
+                  it.columns().stream()
+                      .map(name -> target.identifier(model.exposed(name).text()))
+                      .toList())));
+    } else if (test instanceof Model.AcceptedValues it) {
+      boolean text = it.key().type().isText();
+      List<Object> values =
+          it.values().stream()
+              .<Object>map(
+                  value ->
+                      text
+                          ? requireNonNull(Exprs.textIn(value)).replace("'", "''")
+                          : requireNonNull(Exprs.numberIn(value)))
+              .distinct()
+              .toList();
+      addByKey(
+          "accepted_values",
+          map("values", values, "quote", text ? null : false),
+          it.column(),
+          it.key(),
+          model,
+          onColumn,
+          onModel);
+    } else if (test instanceof Model.Relationship it) {
+      addByKey(
+          "relationships",
+          map("to", "ref('" + it.parent().name() + "')", "field", sql(it.parentKey(), it.parent())),
+          it.column(),
+          it.key(),
+          model,
+          onColumn,
+          onModel);
+    }
+  }
+
+  /**
+   * Text is tested by its key, so that a difference of case fails no row that the source accepts.
+   */
+  private void addByKey(
+      String test,
+      Map<String, Object> arguments,
+      Name column,
+      Expr key,
+      Model model,
+      BiConsumer<Name, Object> onColumn,
+      List<Object> onModel) {
+    if (key instanceof Expr.ColumnRef) {
+      onColumn.accept(column, generic(test, arguments));
+    } else {
+      Map<String, Object> all = map("column_name", sql(key, model));
+      all.putAll(arguments);
+      onModel.add(generic(test, all));
+    }
+  }
+
+  private static Map<String, Object> generic(String test, Map<String, Object> arguments) {
+    return map(test, map("arguments", arguments));
+  }
+
+  private String sql(Expr key, Model model) {
+    Expr inner = key;
+    while (!(inner instanceof Expr.ColumnRef)) {
+      inner = inner.children().get(0);
+    }
+    Doc doc =
+        new QueryPrinter(
+                target,
+                relation -> {
+                  throw new IllegalStateException("A key reads no table");
+                })
+            .over(key, ((Expr.ColumnRef) inner).alias(), null, model::exposed);
+    return Layout.render(doc, 0, new HashSet<>()).replaceAll("\\s*\\n\\s*", " ");
+  }
+}

@@ -1,0 +1,88 @@
+package org.proc2dbt.dbt;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import freemarker.template.Configuration;
+import freemarker.template.TemplateException;
+import freemarker.template.TemplateExceptionHandler;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
+import java.util.ArrayDeque;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+
+/** The FreeMarker templates and the dbt macros that ship in the jar. */
+final class Templates {
+  private static final String FOLDER = "/org/proc2dbt/templates";
+  private static final Pattern CALL = Pattern.compile("\\b([a-z_]+)\\(");
+
+  /** Macros that share a file with another. */
+  private static final Map<String, String> FILES =
+      Map.of(
+          "clock_utc",
+          "clock",
+          "is_first_build",
+          "previous_rows",
+          "has_own_rows",
+          "previous_rows",
+          "is_trial",
+          "previous_rows",
+          "run_id",
+          "keep_previous_rows");
+
+  private static final Configuration FREEMARKER = new Configuration(Configuration.VERSION_2_3_34);
+
+  static {
+    FREEMARKER.setClassForTemplateLoading(Templates.class, FOLDER);
+    FREEMARKER.setDefaultEncoding("UTF-8");
+    FREEMARKER.setLocale(Locale.ROOT);
+    FREEMARKER.setLocalizedLookup(false);
+    FREEMARKER.setTemplateUpdateDelayMilliseconds(Long.MAX_VALUE);
+    // Braces are Jinja's.
+    FREEMARKER.setInterpolationSyntax(Configuration.SQUARE_BRACKET_INTERPOLATION_SYNTAX);
+    FREEMARKER.setTemplateExceptionHandler(TemplateExceptionHandler.RETHROW_HANDLER);
+    FREEMARKER.setLogTemplateExceptions(false);
+  }
+
+  private Templates() {}
+
+  /** The values are maps, lists, strings and booleans, already escaped for the file. */
+  static String render(String name, Map<String, ?> values) {
+    StringWriter text = new StringWriter();
+    try {
+      FREEMARKER.getTemplate(name + ".ftl").process(values, text);
+    } catch (IOException | TemplateException e) {
+      throw new IllegalStateException("The template " + name + " failed", e);
+    }
+    return text.toString();
+  }
+
+  /** The files that define these macros and all that they call, by file name. */
+  static Map<String, String> macros(Collection<String> names) {
+    Map<String, String> files = new TreeMap<>();
+    Set<String> seen = new HashSet<>();
+    for (Deque<String> pending = new ArrayDeque<>(names); !pending.isEmpty(); ) {
+      String name = pending.pop();
+      String file = FILES.getOrDefault(name, name) + ".sql";
+      try (InputStream in =
+          seen.add(file) ? Templates.class.getResourceAsStream(FOLDER + "/macros/" + file) : null) {
+        if (in != null) {
+          String text = new String(in.readAllBytes(), UTF_8);
+          files.put(file, text);
+          CALL.matcher(text).results().forEach(call -> pending.add(call.group(1)));
+        }
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+    return files;
+  }
+}

@@ -1,0 +1,7 @@
+/**
+ * The files of the dbt project, from the templates in {@code templates/}, and their safe writing.
+ */
+@NullMarked
+package org.proc2dbt.dbt;
+
+import org.jspecify.annotations.NullMarked;

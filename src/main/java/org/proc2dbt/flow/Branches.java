@@ -1,0 +1,146 @@
+package org.proc2dbt.flow;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.proc2dbt.flow.Version.History;
+import org.proc2dbt.flow.Version.Part;
+import org.proc2dbt.source.Code;
+import org.proc2dbt.source.Name;
+import org.proc2dbt.source.Refusal;
+import org.proc2dbt.sql.Expr;
+import org.proc2dbt.sql.Exprs;
+import org.proc2dbt.sql.KeyCounter;
+import org.proc2dbt.sql.Table;
+import org.proc2dbt.sql.TableId;
+import org.proc2dbt.sql.Variable;
+
+/** Joins two states: each table and variable is the one or the other, as a condition says. */
+record Branches(Run run, Steps steps, Lazy<Expr> condition) {
+  /** The condition is never null. The result's path is left for the caller to set. */
+  State join(State then, State otherwise) {
+    if (!then.reachable || !otherwise.reachable) {
+      return then.reachable ? then : otherwise;
+    }
+    State joined = otherwise.copy();
+    for (TableId id : union(then.tables, otherwise.tables)) {
+      Version one = then.tables.get(id);
+      Version other = otherwise.tables.get(id);
+      if (one != other) {
+        joined.tables.put(
+            id,
+            either(
+                one != null ? one : run.untouched(id, requireNonNull(other)),
+                other != null ? other : run.untouched(id, requireNonNull(one)),
+                id));
+      }
+    }
+    for (Variable variable : union(then.variables, otherwise.variables)) {
+      if (then.variables.get(variable) != otherwise.variables.get(variable)) {
+        joined.variables.put(
+            variable,
+            either(
+                then.lazyValue(variable), otherwise.lazyValue(variable), variable.name().text()));
+      }
+    }
+    for (KeyCounter counter : union(then.lastKeys, otherwise.lastKeys)) {
+      Lazy<Expr> one = then.lastKeys.get(counter);
+      Lazy<Expr> other = otherwise.lastKeys.get(counter);
+      boolean onOnePath = counter.id().isLocal() && (one == null || other == null);
+      if (one != other) {
+        joined.lastKeys.put(
+            counter,
+            onOnePath
+                ? requireNonNullElse(one, other)
+                : either(
+                    run.keys.last(counter, then, steps),
+                    run.keys.last(counter, otherwise, steps),
+                    "last_key"));
+      }
+    }
+    joined.atBegin = then.atBegin == otherwise.atBegin ? then.atBegin : null;
+    joined.unknownEffects = Run.both(then.unknownEffects, otherwise.unknownEffects);
+    return joined;
+  }
+
+  private static <K> Set<K> union(Map<K, ?> one, Map<K, ?> other) {
+    Set<K> keys = new LinkedHashSet<>(one.keySet());
+    keys.addAll(other.keySet());
+    return keys;
+  }
+
+  private Lazy<Expr> either(Lazy<Expr> one, Lazy<Expr> other, String name) {
+    return new Lazy<>(
+        () ->
+            one.get().equals(other.get())
+                ? one.get()
+                : steps.once(
+                    Exprs.bare(Exprs.choose(condition.get(), one.get(), other.get())), name));
+  }
+
+  private Version either(Version one, Version other, TableId id) {
+    if (!one.causes.isEmpty() || !other.causes.isEmpty()) {
+      return Version.spoiled(Run.both(one.causes, other.causes));
+    } else if (!one.exists() && !other.exists()) {
+      return Version.ABSENT;
+    }
+    Table table = (one.exists() ? one : other).table();
+    try {
+      if (!one.exists() || !other.exists()) {
+        // A temporary table that one branch makes can only be read where that branch was taken.
+        return id.isLocal()
+            ? (one.exists() ? one : other)
+            : Version.of(table, parts(one.parts, other.parts), null);
+      } else if (!table.storedColumns().equals(other.table().storedColumns())) {
+        throw new Refusal(
+            Code.UNSUPPORTED_STATEMENT,
+            steps.span(),
+            "The columns of " + id + " depend on the branch that is taken here.");
+      }
+      List<Part> parts = parts(one.parts, other.parts);
+      Version joined = Version.of(table, parts, history(one.history, other.history));
+      // Uniting now keeps a chain of branches from doubling the parts at each link.
+      return parts.size() > 4 && parts.size() > Math.max(one.parts.size(), other.parts.size())
+          ? Version.of(table, steps.united(joined), joined.history)
+          : joined;
+    } catch (Refusal refusal) {
+      return Version.spoiled(refusal.causes());
+    }
+  }
+
+  /** The parts that both have count either way. */
+  private List<Part> parts(List<Part> one, List<Part> other) {
+    int shared = 0;
+    while (shared < Math.min(one.size(), other.size()) && one.get(shared) == other.get(shared)) {
+      shared++;
+    }
+    List<Part> parts = new ArrayList<>(one.subList(0, shared));
+    one.subList(shared, one.size()).forEach(part -> parts.add(part.onlyIf(condition.get())));
+    other
+        .subList(shared, other.size())
+        .forEach(part -> parts.add(part.onlyIf(Exprs.not(condition.get()))));
+    return parts;
+  }
+
+  private @Nullable History history(@Nullable History one, @Nullable History other) {
+    if (one == null || other == null || one.base() != other.base()) {
+      return null;
+    }
+    Set<Name> updated = new LinkedHashSet<>(one.updated());
+    updated.addAll(other.updated());
+    List<Name> identifying =
+        one.updated().isEmpty()
+            ? other.identifying()
+            : one.identifying().stream()
+                .filter(name -> other.updated().isEmpty() || other.identifying().contains(name))
+                .toList();
+    return new History(
+        one.base(), one.deletions(), parts(one.appended(), other.appended()), updated, identifying);
+  }
+}

@@ -1,0 +1,509 @@
+package org.proc2dbt.flow;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.proc2dbt.bind.Op;
+import org.proc2dbt.bind.Op.Arm;
+import org.proc2dbt.bind.Op.Capture;
+import org.proc2dbt.source.Name;
+import org.proc2dbt.sql.Alias;
+import org.proc2dbt.sql.Column;
+import org.proc2dbt.sql.Expr;
+import org.proc2dbt.sql.Exprs;
+import org.proc2dbt.sql.Fn;
+import org.proc2dbt.sql.From;
+import org.proc2dbt.sql.Query;
+import org.proc2dbt.sql.Query.Item;
+import org.proc2dbt.sql.Select;
+import org.proc2dbt.sql.Table;
+import org.proc2dbt.sql.Trees;
+import org.proc2dbt.sql.Type;
+import org.proc2dbt.sql.Variable;
+
+/** Lowers one UPDATE, DELETE or MERGE: an update is a projection, and a delete is a filter. */
+final class Changes {
+  /** A condition up to this size is written out for each column, rather than computed once. */
+  private static final int SMALL = 7;
+
+  private final Run run;
+  private final Steps steps;
+  private final Op.Change op;
+  private final Table table;
+  private final Version old;
+  private final Reader reader;
+  private final Set<Name> updated = new LinkedHashSet<>();
+  private final boolean deletes;
+  private final List<Version.Part> captured = new ArrayList<>();
+  private final List<Lazy<Expr>> counts = new ArrayList<>();
+
+  Changes(Run run, Steps steps, Op.Change op) {
+    this.run = run;
+    this.steps = steps;
+    this.op = op;
+    this.table = op.target().table();
+    this.old = run.version(table, steps.span());
+    this.reader = new Reader(steps);
+    op.arms().forEach(arm -> arm.assignments().forEach(item -> updated.add(item.name())));
+    deletes = op.arms().stream().anyMatch(Arm::deletes);
+  }
+
+  void apply() {
+    Query inserted =
+        op.inserted() == null ? null : new Reader(steps).allowingKeys().whole(op.inserted());
+    Version changed = op.arms().isEmpty() || old.parts.isEmpty() ? old : changed();
+    Version result = changed;
+    if (inserted != null) {
+      Inserts inserts = new Inserts(run, changed == old ? steps : steps.withoutComments());
+      Step rows = inserts.rows(table, inserted, changed);
+      result = changed.plus(rows);
+      counts.add(new Lazy<>(() -> Keys.rowsIn(rows, steps)));
+      if (op.capture() != null) {
+        captured.add(
+            new Version.Part(inserts.captured(op.capture(), table, rows), Exprs.TRUE, true));
+      }
+    }
+    if (changed != old) {
+      new Constraints(steps, table).keepsParents(op.target().children(), old, result);
+    }
+    run.write(result, op.origin(), inserted != null, deletes, updated);
+    run.state.variables.put(
+        Variable.ROW_COUNT,
+        new Lazy<>(
+            () ->
+                counts.stream()
+                    .map(Lazy::get)
+                    .reduce((one, other) -> Exprs.call(Fn.ADD, Type.INTEGER, one, other))
+                    .orElse(Exprs.number(0))));
+    if (op.capture() != null) {
+      run.state.tables.put(
+          op.capture().into().id(), Version.of(op.capture().into(), captured, null));
+    }
+  }
+
+  private Version changed() {
+    Op.Target aim = op.target();
+    From.Scan target =
+        new From.Scan(aim.alias(), aim.derived().isEmpty() ? steps.read(old) : withDerived(aim));
+    From from = reader.reading(aim.alias(), target.relation()).from(op.from(), false);
+    reader.from(target, false);
+    Expr where = reader.expr(op.where());
+    List<Arm> arms = op.arms().stream().map(arm -> mapped(arm, reader::expr)).toList();
+    List<Item> extras =
+        op.capture() == null ? List.of() : mapped(op.capture().extras(), reader::expr);
+    List<Expr> used = new ArrayList<>(extras.stream().map(Item::value).toList());
+    arms.forEach(
+        arm ->
+            mapped(
+                arm,
+                each -> {
+                  used.add(each);
+                  return each;
+                }));
+    Matching.Attached attached =
+        new Matching(steps, target, from, where, used, op.matchesOnce()).attach();
+    // An arm's own condition may fail on the nulls of a row that has no match.
+    List<Arm> lifted =
+        arms.stream()
+            .map(arm -> mapped(arm, attached.lift()))
+            .map(
+                arm ->
+                    new Arm(
+                        arm.needsMatch(),
+                        arm.needsMatch() ? Exprs.and(attached.matched(), arm.when()) : arm.when(),
+                        arm.deletes(),
+                        arm.assignments()))
+            .toList();
+    Select rows =
+        Select.of(List.of(), attached.from())
+            .filtered(
+                Exprs.failIf(
+                    Exprs.and(attached.matched(), attached.several()),
+                    "the MERGE at "
+                        + steps.span().place()
+                        + " matches a row of "
+                        + table.id()
+                        + " more than once"));
+    Expr touched = Exprs.or(lifted.stream().map(Arm::when).toList());
+    counts.add(
+        new Lazy<>(
+            () ->
+                steps.count(
+                    Select.of(List.of(), attached.from()).filtered(touched),
+                    "count_" + table.name().slug() + "_changes")));
+    if (updated.isEmpty() && op.capture() == null) {
+      return withHidden(deleted(rows, target, touched));
+    }
+    List<Name> identifying =
+        Nulls.rejectedBy(Exprs.and(where, from.innerConditions())).stream()
+            .filter(ref -> ref.alias() == aim.alias())
+            .map(Expr.ColumnRef::name)
+            .distinct()
+            .toList();
+    return withHidden(
+        projected(
+            rows,
+            target,
+            lifted,
+            mapped(extras, attached.lift()),
+            arms.stream().allMatch(Arm::needsMatch) ? identifying : List.of()));
+  }
+
+  private static Arm mapped(Arm arm, UnaryOperator<Expr> rewrite) {
+    return new Arm(
+        arm.needsMatch(),
+        rewrite.apply(arm.when()),
+        arm.deletes(),
+        mapped(arm.assignments(), rewrite));
+  }
+
+  private static List<Item> mapped(List<Item> items, UnaryOperator<Expr> rewrite) {
+    return items.stream().map(item -> item.with(rewrite.apply(item.value()))).toList();
+  }
+
+  /** The rows that a common table shows, with the values that its windows compute. */
+  private Step withDerived(Op.Target aim) {
+    Select shown =
+        Select.of(
+                Version.concat(aim.alias().items(table.columns()), aim.derived()),
+                new From.Scan(aim.alias(), table))
+            .filtered(aim.visible());
+    return steps.support(
+        new Reader(steps).whole(shown),
+        table.uniqueOn(),
+        "add_" + aim.derived().get(0).name().slug(),
+        "ranked_" + table.name().slug());
+  }
+
+  /** Puts back the rows that such a common table does not show. */
+  private Version withHidden(Version changed) {
+    Op.Target aim = op.target();
+    if (aim.derived().isEmpty()) {
+      return changed;
+    }
+    List<Version.Part> parts = new ArrayList<>(changed.parts);
+    if (!Exprs.isTrue(aim.visible())) {
+      Select hidden =
+          Select.of(aim.alias().items(table.storedColumns()), new From.Scan(aim.alias(), table))
+              .filtered(Exprs.unless(aim.visible()));
+      parts.add(
+          new Version.Part(
+              steps.support(new Reader(steps).whole(hidden), "other_" + table.name().slug()),
+              Exprs.TRUE,
+              false));
+    }
+    return Version.of(table, parts, null);
+  }
+
+  private Version deleted(Select rows, From.Scan target, Expr condition) {
+    if (Exprs.isTrue(condition)) {
+      return Version.empty(table);
+    }
+    String name = table.name().slug();
+    Step kept =
+        steps.statement(
+            rows.withItems(Steps.items(target, table.storedColumns()))
+                .filtered(Exprs.unless(condition)),
+            table.uniqueOn(),
+            "delete_from_" + name,
+            "kept_" + name);
+    Version.History history = old.history;
+    // Made in place, a deletion must pick the same rows again when it meets its own result.
+    boolean inPlace =
+        history != null
+            && history.onlyDeletes()
+            && target.equals(rows.from())
+            && !Trees.any(condition, each -> Exprs.isCall(each, Fn.NEW_UUID))
+            && Trees.scans(Select.of("test", condition, null)).stream()
+                .noneMatch(
+                    scan ->
+                        scan.relation() == target.relation() || scan.relation() == history.base());
+    if (history == null || !inPlace) {
+      return Version.of(table, kept, null);
+    }
+    return Version.of(
+        table,
+        kept,
+        new Version.History(
+            kept,
+            Version.concat(
+                history.deletions(), List.of(new Output.Deletion(target.alias(), condition, kept))),
+            List.of(),
+            Set.of(),
+            List.of()));
+  }
+
+  private Version projected(
+      Select matches,
+      From.Scan target,
+      List<Arm> liftedArms,
+      List<Item> liftedExtras,
+      List<Name> identifying) {
+    Decided decided = decide(matches, target, liftedArms, liftedExtras);
+    List<Arm> arms = decided.arms;
+    Expr touched = Exprs.or(arms.stream().map(Arm::when).toList());
+    List<Item> items = new ArrayList<>();
+    for (Column column : table.storedColumns()) {
+      Expr before = decided.lift.apply(target.ref(column.name()));
+      items.add(
+          updated.contains(column.name())
+              ? assigned(column.name(), before, arms)
+              : new Item(column.name(), before));
+    }
+    boolean keepsHistory = old.history != null && !deletes;
+    if (keepsHistory) {
+      items.add(
+          new Item(
+              old.changedFlag(),
+              Exprs.or(
+                  decided.lift.apply(old.changed(target, false)),
+                  Exprs.test(Fn.IS_TRUE, touched))));
+    }
+    Constraints constraints = new Constraints(steps, table);
+    Name marker =
+        constraints.watch(updated) ? Matching.unused("is_updated", table.columns()) : null;
+    if (marker != null) {
+      items.add(new Item(marker, touched));
+    }
+    Expr deleting = firstApplying(arms, arm -> Exprs.truth(arm.deletes()), Exprs.FALSE);
+    Step rows =
+        op.capture() == null
+            ? statement(decided.rows.withItems(items).filtered(Exprs.unless(deleting)))
+            : withCapture(op.capture(), decided, items, target);
+    rows = marker == null ? rows : constraints.updated(rows, updated, marker);
+    Version.History history = old.history;
+    if (history == null || !keepsHistory) {
+      return Version.of(table, rows, null);
+    }
+    List<Name> always =
+        history.updated().isEmpty()
+            ? identifying
+            : identifying.stream().filter(history.identifying()::contains).toList();
+    Set<Name> all = new LinkedHashSet<>(history.updated());
+    all.addAll(updated);
+    Version version =
+        Version.of(
+            table,
+            rows,
+            new Version.History(
+                history.base(), history.deletions(), history.appended(), all, always));
+    return table.rules().computed().isEmpty()
+        ? version.after(new Version.Earlier(old, updated))
+        : version;
+  }
+
+  private Step statement(Select query) {
+    String name = table.name().slug();
+    List<Set<Name>> keys =
+        table.uniqueOn().stream().filter(key -> Collections.disjoint(key, updated)).toList();
+    String first =
+        updated.size() == 1 && !deletes
+            ? "set_" + updated.iterator().next().slug()
+            : (updated.isEmpty() ? "delete_from_" : "update_") + name;
+    return steps.statement(
+        query,
+        keys,
+        first,
+        updated.isEmpty() ? first : "update_" + name + "_" + updated.iterator().next().slug());
+  }
+
+  /** The rows with each arm's condition, and a way to read the statement's tables from them. */
+  private record Decided(
+      Select rows, List<Arm> arms, List<Item> extras, UnaryOperator<Expr> lift) {}
+
+  /** A long condition that several columns need is computed once, in a step before. */
+  private Decided decide(Select rows, From.Scan target, List<Arm> arms, List<Item> extras) {
+    int uses = updated.size() + (deletes ? 1 : 0) + (op.capture() == null ? 0 : 1);
+    boolean repeats =
+        arms.stream()
+            .anyMatch(
+                arm ->
+                    (uses > 1 && Trees.size(arm.when()) > SMALL)
+                        || Trees.any(arm.when(), each -> Exprs.isCall(each, Fn.NEW_UUID)));
+    if (!repeats) {
+      return new Decided(rows, arms, extras, UnaryOperator.identity());
+    }
+    List<Expr> values =
+        Stream.concat(arms.stream().flatMap(arm -> arm.assignments().stream()), extras.stream())
+            .map(Item::value)
+            .toList();
+    List<Item> items = new ArrayList<>(target.alias().items(target.columns()));
+    Set<Name> taken = items.stream().map(Item::name).collect(Collectors.toCollection(HashSet::new));
+    BiFunction<String, Expr, Name> carry =
+        (wanted, value) -> {
+          Name name = new Name(wanted);
+          while (!taken.add(name)) {
+            name = new Name("new_" + name);
+          }
+          items.add(new Item(name, value));
+          return name;
+        };
+    Set<Alias> aliases = requireNonNull(rows.from()).aliases();
+    Map<List<Object>, Name> carried = new HashMap<>();
+    Trees.columnsOf(aliases, values).stream()
+        .filter(ref -> ref.alias() != target.alias())
+        .forEach(
+            ref ->
+                carried.put(List.of(ref.alias(), ref.name()), carry.apply(ref.name().text(), ref)));
+    List<Name> flags =
+        arms.stream()
+            .map(
+                arm ->
+                    carry.apply(
+                        (arm.deletes() ? "is_deleted" : "needs_update")
+                            + (arm.needsMatch() ? "" : "_if_unmatched"),
+                        arm.when()))
+            .toList();
+    From.Scan found =
+        From.Scan.of(
+            steps.support(rows.withItems(items), "find_" + table.name().slug() + "_changes"));
+    UnaryOperator<Expr> lift =
+        expr ->
+            Trees.rewrite(
+                expr,
+                each ->
+                    each instanceof Expr.ColumnRef ref && aliases.contains(ref.alias())
+                        ? found.ref(
+                            carried.getOrDefault(List.of(ref.alias(), ref.name()), ref.name()))
+                        : each);
+    List<Arm> flagged =
+        IntStream.range(0, arms.size())
+            .mapToObj(
+                at ->
+                    new Arm(
+                        arms.get(at).needsMatch(),
+                        found.ref(flags.get(at)),
+                        arms.get(at).deletes(),
+                        mapped(arms.get(at).assignments(), lift)))
+            .toList();
+    return new Decided(Select.of(List.of(), found), flagged, mapped(extras, lift), lift);
+  }
+
+  private static Item assigned(Name column, Expr before, List<Arm> arms) {
+    Function<Arm, Optional<Item>> assignment =
+        arm -> arm.assignments().stream().filter(item -> item.name().equals(column)).findFirst();
+    Expr value =
+        firstApplying(arms, arm -> assignment.apply(arm).map(Item::value).orElse(before), before);
+    // Beside the old value, a literal needs no cast.
+    Expr plain =
+        value instanceof Expr.Case choice
+            ? Exprs.bare(
+                choice.mapResults(
+                    choice.type(),
+                    result ->
+                        result instanceof Expr.Cast cast
+                                && cast.operand() instanceof Expr.Literal literal
+                                && literal.type().equals(cast.type())
+                            ? literal
+                            : result))
+            : value;
+    return new Item(
+        column,
+        Exprs.isSettled(plain) ? plain : value,
+        arms.stream()
+            .flatMap(arm -> assignment.apply(arm).stream())
+            .flatMap(item -> item.comments().stream())
+            .toList());
+  }
+
+  /** An arm that gives the fallback only matters when it hides a later arm for the same rows. */
+  private static Expr firstApplying(List<Arm> arms, Function<Arm, Expr> result, Expr fallback) {
+    List<Expr.When> whens = new ArrayList<>();
+    for (int at = 0; at < arms.size(); at++) {
+      Arm arm = arms.get(at);
+      if (arms.subList(at, arms.size()).stream()
+          .anyMatch(
+              later ->
+                  later.needsMatch() == arm.needsMatch()
+                      && !result.apply(later).equals(fallback))) {
+        whens.add(new Expr.When(arm.when(), result.apply(arm)));
+      }
+    }
+    Type type =
+        whens.stream()
+            .map(when -> when.result().type())
+            .filter(each -> each.isText() && each.size() > fallback.type().size())
+            .max(Comparator.comparing(Type::size))
+            .orElse(fallback.type());
+    return Exprs.bare(Exprs.choose(whens, fallback, type));
+  }
+
+  /** Old and new values come from one step, so that the table and its OUTPUT cannot disagree. */
+  private Step withCapture(Capture capture, Decided decided, List<Item> after, From.Scan target) {
+    List<Item> items = new ArrayList<>(after);
+    items.add(
+        new Item(
+            Capture.ACTION,
+            firstApplying(
+                decided.arms,
+                arm -> Exprs.text(arm.deletes() ? "DELETE" : "UPDATE"),
+                Exprs.nullOf(Type.varchar(6)))));
+    table
+        .storedColumns()
+        .forEach(
+            column ->
+                items.add(
+                    new Item(
+                        Capture.before(column.name()),
+                        decided.lift.apply(target.ref(column.name())))));
+    Expr matched = Exprs.or(decided.arms.stream().filter(Arm::needsMatch).map(Arm::when).toList());
+    decided.extras.forEach(
+        extra ->
+            items.add(
+                extra.with(
+                    Exprs.choose(matched, extra.value(), Exprs.nullOf(extra.value().type())))));
+    From.Scan both = From.Scan.of(statement(decided.rows.withItems(items)));
+    Expr isDelete = Exprs.test(Fn.SAME, both.ref(Capture.ACTION), Exprs.text("DELETE"));
+    Map<Name, Expr> values = new HashMap<>();
+    items
+        .subList(after.size(), items.size())
+        .forEach(item -> values.put(item.name(), both.ref(item.name())));
+    for (Column column : updated.isEmpty() ? List.<Column>of() : table.storedColumns()) {
+      values.put(
+          Capture.after(column.name()),
+          deletes
+              ? Exprs.choose(isDelete, Exprs.nullOf(column.type()), both.ref(column.name()))
+              : both.ref(column.name()));
+    }
+    Select touched =
+        captureRows(capture, values, both)
+            .filtered(Exprs.test(Fn.IS_NOT_NULL, both.ref(Capture.ACTION)));
+    captured.add(
+        new Version.Part(
+            steps.support(touched, "changed_" + table.name().slug()), Exprs.TRUE, true));
+    Select kept =
+        Select.of(Steps.items(both, after.stream().map(Item::column).toList()), both)
+            .filtered(Exprs.not(isDelete));
+    return deletes ? steps.support(kept, "kept_" + table.name().slug()) : (Step) both.relation();
+  }
+
+  /** A column that has no value is null. */
+  static Select captureRows(Capture capture, Map<Name, Expr> values, From.Scan from) {
+    return Select.of(
+        capture.into().columns().stream()
+            .map(
+                column ->
+                    new Item(
+                        column.name(),
+                        values.getOrDefault(
+                            column.name(),
+                            Exprs.settled(Exprs.nullOf(column.type()), column.type()))))
+            .toList(),
+        from);
+  }
+}

@@ -1,0 +1,187 @@
+package org.proc2dbt.flow;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
+import org.proc2dbt.bind.Effects;
+import org.proc2dbt.bind.Op;
+import org.proc2dbt.bind.Program;
+import org.proc2dbt.source.Code;
+import org.proc2dbt.source.Diagnostic;
+import org.proc2dbt.source.Origin;
+import org.proc2dbt.source.Refusal;
+import org.proc2dbt.sql.Column;
+import org.proc2dbt.sql.Exprs;
+import org.proc2dbt.sql.From;
+import org.proc2dbt.sql.NamedQuery;
+import org.proc2dbt.sql.Select;
+import org.proc2dbt.sql.Table;
+import org.proc2dbt.sql.TableId;
+import org.proc2dbt.sql.Trees;
+
+/** Builds the graphs of runs and views. Several threads may use one. */
+public final class Flow {
+  private final Map<TableId, ViewRead> views = new ConcurrentHashMap<>();
+
+  /**
+   * The graph of running these entries one after another. What one of them leaves in a {@code
+   * contested} table is spoiled for the others, and at the end.
+   */
+  public Graph run(List<Program> programs, Map<TableId, Diagnostic> contested) {
+    List<Op> ops = programs.stream().<Op>map(Program::body).toList();
+    Run run = new Run(this, ops, programs.get(0).entry().id());
+    Map<TableId, List<Diagnostic>> unknownEffects = new TreeMap<>();
+    Runnable spoilContested =
+        () ->
+            contested.forEach(
+                (table, cause) -> {
+                  if (run.mayWrite.contains(table)) {
+                    run.spoil(new Effects().add(table), List.of(cause));
+                  }
+                });
+    for (Program program : programs) {
+      spoilContested.run();
+      List<Diagnostic> causes = execute(program, run);
+      if (!causes.isEmpty()) {
+        unknownEffects.put(program.entry().id(), causes);
+      }
+    }
+    spoilContested.run();
+    return graph(run, ops.get(0).origin(), unknownEffects);
+  }
+
+  /**
+   * Gives the reasons, if any, why the entry may do more than is known. Those spoil all that it
+   * writes.
+   */
+  private static List<Diagnostic> execute(Program program, Run run) {
+    int firstStep = run.steps.size();
+    new Interpreter(run).execute(List.of(program.body()));
+    List<Diagnostic> causes = run.state.unknownEffects;
+    if (!run.state.reachable) {
+      causes =
+          Run.both(
+              causes,
+              List.of(
+                  new Diagnostic(
+                      Code.UNSUPPORTED_STATEMENT,
+                      requireNonNullElse(run.failsWith, program.body().origin()).span(),
+                      "Every path through the procedure ends in an error.")));
+    }
+    if (!causes.isEmpty()) {
+      Effects written = Effects.of(List.of(program.body()));
+      written.tables().removeIf(table -> run.state.tables.get(table) == Version.ABSENT);
+      run.spoil(written, causes);
+      run.steps.subList(firstStep, run.steps.size()).forEach(Step::excuse);
+    }
+    run.state.unknownEffects = List.of();
+    run.state.reachable = true;
+    run.failsWith = null;
+    return causes;
+  }
+
+  private static Graph graph(
+      Run run, Origin origin, Map<TableId, List<Diagnostic>> unknownEffects) {
+    Map<TableId, List<Diagnostic>> spoiled = new TreeMap<>();
+    List<Output> outputs = new ArrayList<>();
+
+    for (Map.Entry<TableId, Version> each : new TreeMap<>(run.state.tables).entrySet()) {
+      Version version = each.getValue();
+      Output.Writes writes = run.writes.get(each.getKey());
+      List<Diagnostic> causes = version.causes;
+      if (each.getKey().isLocal() || version == Version.ABSENT) {
+        continue;
+      } else if (!causes.isEmpty()) {
+        spoiled.put(each.getKey(), causes);
+      } else if (writes != null) {
+        Steps steps =
+            new Steps(
+                run,
+                writes.first().withoutComments(),
+                writes.routines().iterator().next(),
+                Lazy.of(Exprs.TRUE));
+        try {
+          outputs.add(
+              new Output(
+                  version.table(),
+                  whole(version, steps),
+                  version.history == null
+                      ? null
+                      : new Deltas(steps, version, version.history).find(),
+                  writes));
+        } catch (Refusal refusal) {
+          spoiled.put(each.getKey(), refusal.causes());
+        }
+      }
+    }
+    outputs.addAll(run.keys.outputs(run.at(origin).onAnyPath(), spoiled.keySet()));
+    return new Graph(run.steps, outputs, spoiled, unknownEffects);
+  }
+
+  /** A step of its own with just the table's columns, in their order. */
+  static Step whole(Version version, Steps steps) {
+    Table table = version.table();
+    if (table.rules().computed().isEmpty()) {
+      return steps.support(
+          Steps.union(version, version.parts, false), table.uniqueOn(), table.name().slug());
+    }
+    From.Scan rows = From.Scan.of(steps.read(version));
+    return steps.support(
+        Select.of(Steps.items(rows, table.columns()), rows), table.uniqueOn(), table.name().slug());
+  }
+
+  /** Throws a {@link Refusal} when the view cannot be converted. */
+  public ViewRead view(NamedQuery view) {
+    TableId id = requireNonNull(view.view());
+    ViewRead known = views.get(id);
+    if (known != null) {
+      return known;
+    }
+    Run run = new Run(this, List.of(), id);
+    Steps steps = run.at(view.origin());
+    Step rows = steps.statement(new Reader(steps).whole(view.query()), List.of(), id.name().slug());
+    List<Column> declared = view.columns();
+    Table table =
+        Table.plain(
+            id,
+            IntStream.range(0, declared.size())
+                .mapToObj(
+                    at -> new Column(declared.get(at).name(), declared.get(at).type(), true, true))
+                .toList());
+    Output output =
+        new Output(
+            table, rows, null, new Output.Writes(view.origin(), Set.of(id), true, true, Set.of()));
+    ViewRead read =
+        new ViewRead(
+            id,
+            new Graph(run.steps, List.of(output), Map.of(), Map.of()),
+            run.steps.stream().anyMatch(Step::raises));
+    return requireNonNullElse(views.putIfAbsent(id, read), read);
+  }
+
+  /** The tables that a view reads, through any other views. */
+  public static Set<TableId> tablesUnder(NamedQuery view) {
+    Set<TableId> tables = new HashSet<>();
+    Set<NamedQuery> seen = new HashSet<>(Set.of(view));
+    for (Deque<NamedQuery> pending = new ArrayDeque<>(seen); !pending.isEmpty(); ) {
+      for (From.Scan scan : Trees.scans(pending.pop().query())) {
+        if (scan.relation() instanceof Table table) {
+          tables.add(table.id());
+        } else if (scan.relation() instanceof NamedQuery inner && seen.add(inner)) {
+          pending.add(inner);
+        }
+      }
+    }
+    return tables;
+  }
+}

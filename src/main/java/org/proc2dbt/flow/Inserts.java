@@ -1,0 +1,173 @@
+package org.proc2dbt.flow;
+
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.proc2dbt.bind.Op;
+import org.proc2dbt.source.Code;
+import org.proc2dbt.source.Name;
+import org.proc2dbt.source.Refusal;
+import org.proc2dbt.sql.Column;
+import org.proc2dbt.sql.Expr;
+import org.proc2dbt.sql.Exprs;
+import org.proc2dbt.sql.Fn;
+import org.proc2dbt.sql.From;
+import org.proc2dbt.sql.KeyCounter;
+import org.proc2dbt.sql.Query;
+import org.proc2dbt.sql.Select;
+import org.proc2dbt.sql.Table;
+import org.proc2dbt.sql.TableId;
+import org.proc2dbt.sql.Trees;
+import org.proc2dbt.sql.Uniqueness;
+import org.proc2dbt.sql.Variable;
+
+/** INSERT adds a part to a table's version; ALTER projects all of its rows. */
+record Inserts(Run run, Steps steps) {
+  void insert(Op.Insert op) {
+    Version old = run.version(op.table(), steps.span());
+    Step rows = rows(op.table(), new Reader(steps).allowingKeys().whole(op.rows()), old);
+    run.write(old.plus(rows), op.origin(), true, false, Set.of());
+    run.state.variables.put(Variable.ROW_COUNT, new Lazy<>(() -> Keys.rowsIn(rows, steps)));
+    if (op.capture() != null) {
+      run.state.tables.put(
+          op.capture().into().id(),
+          Version.empty(op.capture().into()).plus(captured(op.capture(), op.table(), rows)));
+    }
+  }
+
+  /** The new rows, with their keys handed out and their constraints checked. */
+  Step rows(Table table, Query query, Version old) {
+    Set<KeyCounter> counters = Keys.usedIn(query);
+    Set<Name> generated = generated(query);
+    Step rows =
+        steps.statement(
+            counters.isEmpty() ? query : run.keys.numbered(query, steps),
+            generated.stream().map(Set::of).toList(),
+            names(table, query, old));
+    if (Trees.any(query, each -> each instanceof Expr.NextKey next && next.order().isEmpty())
+        && query instanceof Select
+        && !Uniqueness.hasOneRowAtMost(query)) {
+      rows.assuming(
+          Code.KEY_ORDER, "The keys of " + table.id() + " are handed out in no particular order.");
+    }
+    run.keys.advance(counters, table, rows, steps);
+    return new Constraints(steps, table).inserted(rows, old, generated);
+  }
+
+  /** The columns in which every row takes a fresh key of the counter that fills them. */
+  private static Set<Name> generated(Query query) {
+    Predicate<Expr> isKey =
+        value ->
+            (value instanceof Expr.Cast || Exprs.isCall(value, Fn.FIT_NUMBER)
+                        ? value.children().get(0)
+                        : value)
+                    instanceof Expr.NextKey next
+                && !next.counter().fills().isEmpty();
+    List<List<Expr>> rows =
+        query instanceof Query.Values values
+            ? values.rows()
+            : query instanceof Select select ? List.of(select.values()) : List.of();
+    List<Column> columns = query.columns();
+    return IntStream.range(0, columns.size())
+        .filter(
+            at ->
+                !rows.isEmpty()
+                    && rows.stream()
+                        .allMatch(
+                            row ->
+                                isKey.test(row.get(at)) || Exprs.isCall(row.get(at), Fn.NEW_UUID)))
+        .mapToObj(at -> columns.get(at).name())
+        .collect(Collectors.toCollection(LinkedHashSet::new));
+  }
+
+  private static String[] names(Table table, Query query, Version old) {
+    String name = table.name().slug();
+    String source =
+        Trees.scans(query).stream()
+            .map(scan -> scan.relation().name().slug())
+            .findFirst()
+            .orElse("values");
+    if (old.parts.isEmpty()) {
+      return new String[] {name, "from_" + source, name + "_from_" + source};
+    }
+    return old.history != null
+        ? new String[] {"new_" + name, "from_" + source}
+        : new String[] {"from_" + source, name + "_from_" + source};
+  }
+
+  Step captured(Op.Capture capture, Table table, Step rows) {
+    From.Scan scan = From.Scan.of(rows);
+    Map<Name, Expr> values = new HashMap<>(Map.of(Op.Capture.ACTION, Exprs.text("INSERT")));
+    table
+        .storedColumns()
+        .forEach(column -> values.put(Op.Capture.after(column.name()), scan.ref(column.name())));
+    capture.extras().forEach(extra -> values.put(extra.name(), scan.ref(extra.name())));
+    return steps.support(
+        Changes.captureRows(capture, values, scan), "inserted_" + table.name().slug());
+  }
+
+  void reshape(Op.Reshape op) {
+    Table table = op.after();
+    Version old = run.version(op.before(), steps.span());
+    if (!Objects.equals(table.rules().identity(), op.before().rules().identity())
+        && table.rules().identity() != null) {
+      run.keys.restart(table.rules().identity());
+    }
+    if (old.parts.isEmpty()) {
+      run.state.tables.put(table.id(), Version.empty(table));
+      return;
+    } else if (table.id().kind() == TableId.Kind.PERMANENT && old.history != null) {
+      if (table.columns().equals(op.before().columns())) {
+        // Only a constraint is added, which the stored rows met when the last run ended.
+
+        return;
+      }
+      throw new Refusal(
+          Code.UNSUPPORTED_STATEMENT,
+          steps.span(),
+          "This changes the columns of " + table.id() + ", whose rows last from run to run.");
+    }
+    Query query =
+        new Reader(steps)
+            .allowingKeys()
+            .whole(Select.of(op.items(), new From.Scan(op.before().row(), op.before())));
+    Set<KeyCounter> counters = Keys.usedIn(query);
+    String added =
+        op.items().stream()
+            .map(Query.Item::name)
+            .filter(name -> op.before().column(name) == null)
+            .findFirst()
+            .map(name -> "add_" + name.slug())
+            .orElse("alter_" + table.name().slug());
+    Step rows =
+        steps.statement(
+            counters.isEmpty() ? query : run.keys.numbered(query, steps),
+            List.of(),
+            added,
+            added + "_to_" + table.name().slug());
+    if (!counters.isEmpty()) {
+      run.keys.advance(
+          counters,
+          table,
+          rows.assuming(
+              Code.KEY_ORDER,
+              "The keys of " + table.id() + " are handed out in no particular order."),
+          steps);
+    }
+    run.write(
+        Version.of(
+            table,
+            new Constraints(steps, table).inserted(rows, Version.empty(table), generated(query)),
+            null),
+        op.origin(),
+        false,
+        false,
+        Set.of());
+  }
+}

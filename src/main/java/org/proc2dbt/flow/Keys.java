@@ -1,0 +1,343 @@
+package org.proc2dbt.flow;
+
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.proc2dbt.bind.Op;
+import org.proc2dbt.source.Code;
+import org.proc2dbt.source.Diagnostic;
+import org.proc2dbt.source.Name;
+import org.proc2dbt.source.Refusal;
+import org.proc2dbt.sql.Column;
+import org.proc2dbt.sql.Expr;
+import org.proc2dbt.sql.Exprs;
+import org.proc2dbt.sql.Fn;
+import org.proc2dbt.sql.From;
+import org.proc2dbt.sql.KeyCounter;
+import org.proc2dbt.sql.Query;
+import org.proc2dbt.sql.Relation;
+import org.proc2dbt.sql.Select;
+import org.proc2dbt.sql.Table;
+import org.proc2dbt.sql.TableId;
+import org.proc2dbt.sql.Trees;
+import org.proc2dbt.sql.Type;
+import org.proc2dbt.sql.Uniqueness;
+import org.proc2dbt.sql.Variable;
+
+/**
+ * Hands out the keys of identities and sequences. A key follows the greatest of the declared start,
+ * the highest key in use, the counter that the last build stored and a var set at cut-over.
+ */
+final class Keys {
+  private static final Name LAST_KEY = new Name("last_key");
+
+  private final Run run;
+  private final Map<KeyCounter, Lazy<Expr>> atStart = new LinkedHashMap<>();
+  private final Map<KeyCounter, Step> starts = new LinkedHashMap<>();
+  private final Set<KeyCounter> restarted = new HashSet<>();
+  private final Set<TableId> inserted = new HashSet<>();
+  private final Set<TableId> deleted = new HashSet<>();
+  private final Set<TableId> deletedAfterInsert = new HashSet<>();
+
+  Keys(Run run, List<Op> ops) {
+    this.run = run;
+    Op.walk(
+        ops,
+        op -> {
+          if (op instanceof Op.Change change && change.arms().stream().anyMatch(Op.Arm::deletes)) {
+            TableId table = change.target().table().id();
+            deleted.add(table);
+            if (inserted.contains(table)) {
+              deletedAfterInsert.add(table);
+            }
+          }
+          // A rollback takes rows away too, and gives no keys back.
+          if (op instanceof Op.Rollback) {
+            deleted.addAll(inserted);
+            deletedAfterInsert.addAll(inserted);
+          } else if (op instanceof Op.Insert insert) {
+            inserted.add(insert.table().id());
+          } else if (op instanceof Op.Change change && change.inserted() != null) {
+            inserted.add(change.target().table().id());
+          }
+        });
+  }
+
+  void restart(KeyCounter counter) {
+    restarted.add(counter);
+    run.state.lastKeys.put(counter, Lazy.of(Exprs.number(counter.start() - counter.step())));
+  }
+
+  /** A refused write may have used up any number of keys. */
+  void spoil(Set<TableId> tables, List<Diagnostic> causes) {
+    run.state.lastKeys.replaceAll(
+        (counter, last) ->
+            counter.fills().stream().anyMatch(each -> tables.contains(each.table().get().id()))
+                ? Lazy.spoiled(causes)
+                : last);
+  }
+
+  Lazy<Expr> last(KeyCounter counter, State state, Steps steps) {
+    Lazy<Expr> last = state.lastKeys.get(counter);
+    return last != null
+        ? last
+        : atStart.computeIfAbsent(
+            counter, key -> new Lazy<>(() -> start(counter, steps.onAnyPath())));
+  }
+
+  /** Without deletes, an identity's highest key is always in its table. */
+  private boolean needsStoring(KeyCounter counter) {
+    return counter.id().kind() == TableId.Kind.COUNTER
+        && (counter.id().instance() > 0 || deleted.contains(owner(counter)));
+  }
+
+  private static TableId owner(KeyCounter counter) {
+    return counter.id().as(TableId.Kind.PERMANENT, 0);
+  }
+
+  private static Table table(KeyCounter counter) {
+    return Table.plain(counter.id(), List.of(new Column(LAST_KEY, Type.BIGINT, true, true)));
+  }
+
+  private Expr start(KeyCounter counter, Steps steps) {
+    String name = counter.id().name().slug();
+    String description =
+        "The last key that "
+            + owner(counter)
+            + " handed out before the cut-over, if its row is gone: "
+            + (counter.id().instance() > 0 ? "current_value in sys.sequences" : "IDENT_CURRENT");
+    List<Expr> bounds = new ArrayList<>(List.of(Exprs.number(counter.start() - counter.step())));
+    counter
+        .fills()
+        .forEach(
+            filled ->
+                bounds.add(furthest(counter, new Stored(filled.table().get()), filled.column())));
+    if (needsStoring(counter)) {
+      bounds.add(furthest(counter, new Stored(table(counter)), LAST_KEY));
+    }
+    if (!counter.id().isLocal()) {
+      bounds.add(
+          new Expr.Parameter(
+              counter.id().schema().slug() + "_" + name + "__last_key",
+              Type.BIGINT,
+              Exprs.nullOf(Type.BIGINT),
+              description));
+    }
+    Step step =
+        steps.support(
+            Select.of(LAST_KEY.text(), Exprs.settled(further(counter, bounds), Type.BIGINT), null),
+            name + "_last_key");
+    starts.put(counter, step);
+    return Steps.valueOf(step, 0);
+  }
+
+  private static Expr furthest(KeyCounter counter, Relation rows, Name column) {
+    From.Scan scan = From.Scan.of(rows);
+    return Expr.Subquery.value(
+        Select.of(
+            LAST_KEY.text(),
+            Expr.Aggregate.of(
+                counter.step() > 0 ? Fn.MAX : Fn.MIN, scan.ref(column).type(), scan.ref(column)),
+            scan));
+  }
+
+  private static Expr further(KeyCounter counter, List<Expr> values) {
+    return Exprs.call(counter.step() > 0 ? Fn.GREATEST : Fn.LEAST, Type.BIGINT, values);
+  }
+
+  static Set<KeyCounter> usedIn(Query query) {
+    Set<KeyCounter> counters = new LinkedHashSet<>();
+    Trees.walk(
+        query,
+        each -> {
+          if (each instanceof Expr.NextKey next) {
+            counters.add(next.counter());
+          }
+        },
+        each -> {});
+    return counters;
+  }
+
+  /** Numbers the rows of an insert. */
+  Query numbered(Query query, Steps steps) {
+    if (query instanceof Query.Values values) {
+      return new Query.Values(
+          values.names(),
+          IntStream.range(0, values.rows().size())
+              .mapToObj(
+                  at ->
+                      Exprs.map(
+                          values.rows().get(at),
+                          value -> withKeys(value, next -> Exprs.number(at + 1L), steps)))
+              .toList());
+    }
+    if (!(query instanceof Select select)) {
+      throw new Refusal(
+          Code.UNSUPPORTED_STATEMENT, steps.span(), "Keys cannot be generated inside a UNION.");
+    }
+    boolean oneRow = Uniqueness.hasOneRowAtMost(select);
+    Select numbered =
+        select.mapResults(
+            value ->
+                withKeys(
+                    value,
+                    next ->
+                        oneRow
+                            ? Exprs.number(1)
+                            : Expr.Aggregate.of(Fn.ROW_NUMBER, Type.BIGINT)
+                                .over(List.of(), next.order()),
+                    steps));
+    if (!usedIn(numbered).isEmpty()) {
+      throw new Refusal(
+          Code.UNSUPPORTED_STATEMENT,
+          steps.span(),
+          "Keys can only be generated in the outermost select list.");
+    }
+    return numbered;
+  }
+
+  private Expr withKeys(Expr value, Function<Expr.NextKey, Expr> place, Steps steps) {
+    if (!(value instanceof Expr.NextKey next)) {
+      return Trees.anyOutsideSubqueries(value, Expr.NextKey.class::isInstance)
+          ? Exprs.bare(value.mapChildren(child -> withKeys(child, place, steps)))
+          : value;
+    }
+    KeyCounter counter = next.counter();
+    Expr key = advanced(counter, last(counter, run.state, steps).get(), place.apply(next));
+    return key instanceof Expr.Literal && counter.type().is(Type.Kind.INTEGER)
+        ? key
+        : Exprs.settled(key, counter.type());
+  }
+
+  private static Expr advanced(KeyCounter counter, Expr last, Expr count) {
+    Expr distance =
+        counter.step() == 1
+            ? count
+            : Exprs.call(Fn.MULTIPLY, Type.BIGINT, Exprs.number(counter.step()), count);
+    return Exprs.bare(Exprs.call(Fn.ADD, last.type(), distance, last));
+  }
+
+  /**
+   * Moves the counters past the rows of an insert, and an identity past any keys that were given.
+   */
+  void advance(Set<KeyCounter> used, Table table, Step rows, Steps steps) {
+    for (KeyCounter counter : used) {
+      Lazy<Expr> before = last(counter, run.state, steps);
+      String name = counter.id().name().slug();
+      run.state.lastKeys.put(
+          counter,
+          new Lazy<>(
+              () ->
+                  steps
+                      .withoutComments()
+                      .once(
+                          advanced(counter, before.get(), rowsIn(rows, steps)),
+                          name + "_last_key")));
+    }
+    KeyCounter identity = table.rules().identity();
+    Lazy<Expr> earlier = run.state.lazyValue(Variable.LAST_KEY);
+    if (identity == null) {
+      run.state.variables.remove(Variable.LAST_KEY);
+      return;
+    }
+    Lazy<Expr> newest =
+        new Lazy<>(
+            () ->
+                steps
+                    .withoutComments()
+                    .once(furthest(identity, rows, identity.fills().get(0).column()), "new_key"));
+    run.state.variables.put(
+        Variable.LAST_KEY,
+        new Lazy<>(
+            () ->
+                rows.hasOneRow()
+                    ? newest.get()
+                    : Exprs.call(Fn.COALESCE, Type.BIGINT, newest.get(), earlier.get())));
+    if (!used.contains(identity)) {
+      Lazy<Expr> before = last(identity, run.state, steps);
+      run.state.lastKeys.put(
+          identity,
+          new Lazy<>(
+              () ->
+                  steps
+                      .withoutComments()
+                      .once(further(identity, List.of(before.get(), newest.get())), "last_key")));
+    }
+  }
+
+  static Expr rowsIn(Step rows, Steps steps) {
+    if (rows.query() instanceof Query.Values values) {
+      return Exprs.number(values.rows().size());
+    }
+    return rows.hasOneRow()
+        ? Exprs.number(1)
+        : steps.count(Select.all(rows), "count_" + rows.name());
+  }
+
+  /** SET @x = NEXT VALUE FOR ... */
+  Expr take(Expr value, Steps steps) {
+    Select row = Select.of("value", value, null);
+    Set<KeyCounter> used = usedIn(row);
+    Expr result = used.isEmpty() ? value : ((Select) numbered(row, steps)).values().get(0);
+    for (KeyCounter counter : used) {
+      Lazy<Expr> before = last(counter, run.state, steps);
+      run.state.lastKeys.put(
+          counter,
+          new Lazy<>(
+              () ->
+                  steps
+                      .withoutComments()
+                      .once(advanced(counter, before.get(), Exprs.number(1)), "last_key")));
+    }
+    return result;
+  }
+
+  /**
+   * The counters to store. Where no key can be handed out and deleted in one run, the value at the
+   * start is enough. That can be stored before the table changes, and storing it twice is harmless.
+   */
+  List<Output> outputs(Steps steps, Set<TableId> spoiledTables) {
+    List<Output> outputs = new ArrayList<>();
+    for (Map.Entry<KeyCounter, Step> each : List.copyOf(starts.entrySet())) {
+      KeyCounter counter = each.getKey();
+      if (needsStoring(counter) && !spoiledTables.contains(owner(counter))) {
+        boolean early =
+            counter.id().instance() == 0
+                && !deletedAfterInsert.contains(owner(counter))
+                && !restarted.contains(counter);
+        try {
+          Step rows =
+              early
+                  ? each.getValue()
+                  : steps.support(
+                      Select.of(
+                          LAST_KEY.text(),
+                          Exprs.settled(last(counter, run.state, steps).get(), Type.BIGINT),
+                          null),
+                      counter.id().name().slug() + "_final_key");
+          outputs.add(output(counter, rows, early));
+        } catch (Refusal refused) {
+          // Its table is spoiled by the same cause. The counter stays as it was.
+          outputs.add(output(counter, each.getValue(), true));
+        }
+      }
+    }
+    return outputs;
+  }
+
+  private static Output output(KeyCounter counter, Step rows, boolean early) {
+
+    return new Output(
+        table(counter),
+        rows,
+        null,
+        new Output.Writes(
+            rows.label().origin(), Set.of(rows.label().routine()), true, !early, Set.of()));
+  }
+}

@@ -1,0 +1,64 @@
+package org.proc2dbt.flow;
+
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.proc2dbt.source.Name;
+import org.proc2dbt.source.Origin;
+import org.proc2dbt.sql.Alias;
+import org.proc2dbt.sql.Expr;
+import org.proc2dbt.sql.Table;
+import org.proc2dbt.sql.TableId;
+
+/**
+ * The rows that a run leaves in a table. {@code delta} is another way to leave the same rows, by
+ * writing only those that change.
+ */
+public record Output(Table table, Step rows, @Nullable Delta delta, Writes writes) {
+  /** A counter's value at the start of the run, which can be stored at any time, and twice. */
+  public boolean isEarlyCounter() {
+    return table.id().kind() == TableId.Kind.COUNTER && !writes.deletes;
+  }
+
+  /** What the run does to the table, on any path, and which routines do it. */
+  public record Writes(
+      Origin first, Set<TableId> routines, boolean fills, boolean deletes, Set<Name> updated) {
+    Writes and(Writes later) {
+      return new Writes(
+          first,
+          union(routines, later.routines),
+          fills || later.fills,
+          deletes || later.deletes,
+          union(updated, later.updated));
+    }
+
+    private static <T> Set<T> union(Set<T> one, Set<T> other) {
+      return one.containsAll(other)
+          ? one
+          : Stream.concat(one.stream(), other.stream())
+              .collect(Collectors.toCollection(LinkedHashSet::new));
+    }
+  }
+
+  /**
+   * The deletions are made first. Until the table has stored rows, {@code rows} gives all of them.
+   */
+  public record Delta(Strategy strategy, List<Name> key, Step rows, List<Deletion> deletions) {}
+
+  /** How the rows of a delta join the stored ones. */
+  public enum Strategy {
+    APPEND,
+    /** Each replaces the one stored row with its key, if there is one. */
+    MERGE,
+    /** They replace all stored rows that have one of their keys. A null key matches none. */
+    REPLACE_BY_KEY
+  }
+
+  /**
+   * The stored rows, under {@code alias}, that meet the condition. {@code kept} holds the others.
+   */
+  public record Deletion(Alias alias, Expr condition, Step kept) {}
+}

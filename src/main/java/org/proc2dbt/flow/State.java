@@ -1,0 +1,57 @@
+package org.proc2dbt.flow;
+
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.proc2dbt.source.Diagnostic;
+import org.proc2dbt.sql.Expr;
+import org.proc2dbt.sql.Exprs;
+import org.proc2dbt.sql.KeyCounter;
+import org.proc2dbt.sql.TableId;
+import org.proc2dbt.sql.Variable;
+
+/** Every table and variable at one point of a run. Each branch works on a copy. */
+final class State {
+  final Map<TableId, Version> tables = new LinkedHashMap<>();
+  final Map<Variable, Lazy<Expr>> variables = new LinkedHashMap<>();
+
+  /** The last key that each counter has handed out. */
+  final Map<KeyCounter, Lazy<Expr>> lastKeys = new LinkedHashMap<>();
+
+  /** Holds when the run gets here. It is never null. */
+  Lazy<Expr> path = Lazy.of(Exprs.TRUE);
+
+  /** The tables when the open transaction began. Null outside one, or when branches disagree. */
+  @Nullable Map<TableId, Version> atBegin;
+
+  /** Why any table at all may be other than it seems. */
+  List<Diagnostic> unknownEffects = List.of();
+
+  boolean reachable = true;
+
+  State copy() {
+    State copy = new State();
+    copy.tables.putAll(tables);
+    copy.variables.putAll(variables);
+    copy.lastKeys.putAll(lastKeys);
+    copy.path = path;
+    copy.atBegin = atBegin;
+    copy.unknownEffects = unknownEffects;
+    copy.reachable = reachable;
+    return copy;
+  }
+
+  Expr value(Variable variable) {
+    Lazy<Expr> value = variables.get(variable);
+    return value != null
+        ? value.get()
+        : variable == Variable.ROW_COUNT ? Exprs.number(0) : Exprs.nullOf(variable.type());
+  }
+
+  /** A variable's value as it is now, for a step that is made later. */
+  Lazy<Expr> lazyValue(Variable variable) {
+    Lazy<Expr> value = variables.get(variable);
+    return value != null ? value : Lazy.of(value(variable));
+  }
+}

@@ -1,0 +1,150 @@
+package org.proc2dbt.flow;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.proc2dbt.source.Code;
+import org.proc2dbt.source.Diagnostic;
+import org.proc2dbt.source.Name;
+import org.proc2dbt.source.Origin;
+import org.proc2dbt.sql.Column;
+import org.proc2dbt.sql.From;
+import org.proc2dbt.sql.Query;
+import org.proc2dbt.sql.Relation;
+import org.proc2dbt.sql.TableId;
+import org.proc2dbt.sql.Trees;
+import org.proc2dbt.sql.Uniqueness;
+
+/** One query of the graph. It reads only earlier steps, stored tables and views. */
+public final class Step implements Relation {
+  /** What the step is there for. */
+  public enum Role {
+    /** It does the work of a statement, which must fail if the step does. */
+    STATEMENT,
+    /** It only computes what a later step needs. */
+    SUPPORT,
+    /** It has no rows that anything reads, and is built in order to fail. */
+    ASSERTION
+  }
+
+  /**
+   * How to present a step. {@code names} are suggestions, best first; a comment may be preferred to
+   * them unless the name is the author's.
+   */
+  public record Label(
+      Role role, List<String> names, boolean authorNamed, Origin origin, TableId routine) {}
+
+  private final int id;
+  private final Query query;
+  private final Label label;
+  private final List<Column> columns;
+  private final Map<Name, Column> byName = new HashMap<>();
+  private final List<Set<Name>> declaredKeys;
+  private final List<Diagnostic> assumptions = new ArrayList<>();
+  private final List<From.Scan> scans;
+  private @Nullable List<Set<Name>> keys;
+  private @Nullable Boolean raises;
+  private boolean excused;
+
+  Step(int id, Query query, Label label, List<Set<Name>> declaredKeys) {
+    this.id = id;
+    this.query = query;
+    this.label = label;
+    this.columns = query.columns();
+    this.declaredKeys = declaredKeys;
+    this.scans = Trees.scans(query);
+    columns.forEach(column -> byName.put(column.name(), column));
+  }
+
+  /** Steps of one graph are numbered in the order in which they can be computed. */
+  public int id() {
+    return id;
+  }
+
+  public Query query() {
+    return query;
+  }
+
+  public Label label() {
+    return label;
+  }
+
+  public List<From.Scan> scans() {
+    return scans;
+  }
+
+  public List<Diagnostic> assumptions() {
+    return assumptions;
+  }
+
+  Step assuming(Code code, String message) {
+    assumptions.add(new Diagnostic(code, label.origin.span(), message));
+    return this;
+  }
+
+  /** Whether computing it may fail on some data. */
+  public boolean raises() {
+    if (raises == null) {
+      raises =
+          Raising.in(query)
+              || scans.stream()
+                  .anyMatch(scan -> scan.relation() instanceof ViewRead view && view.raises());
+    }
+    return raises;
+  }
+
+  /**
+   * Whether the build must compute it even if nothing reads it, in order to fail where the source
+   * does.
+   */
+  public boolean mustRun() {
+    return !excused && label.role != Role.SUPPORT && raises();
+  }
+
+  /** For the steps of an entry that is refused as a whole. */
+  void excuse() {
+    excused = true;
+  }
+
+  public boolean isRecursive() {
+    return scans.stream().anyMatch(scan -> scan.relation() instanceof Recursion);
+  }
+
+  @Override
+  public Name name() {
+    return new Name(label.names.get(0));
+  }
+
+  @Override
+  public List<Column> columns() {
+    return columns;
+  }
+
+  @Override
+  public @Nullable Column column(Name name) {
+    return byName.get(name);
+  }
+
+  @Override
+  public List<Set<Name>> uniqueOn() {
+    if (keys == null) {
+      keys =
+          Stream.concat(
+                  declaredKeys.stream().filter(byName.keySet()::containsAll),
+                  Stream.concat(
+                      Uniqueness.keys(query).stream(), Uniqueness.numberings(query).stream()))
+              .distinct()
+              .toList();
+    }
+    return keys;
+  }
+
+  @Override
+  public boolean hasOneRow() {
+    return Uniqueness.hasExactlyOneRow(query);
+  }
+}

@@ -1,0 +1,245 @@
+package org.proc2dbt.flow;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.proc2dbt.flow.Step.Role;
+import org.proc2dbt.source.Name;
+import org.proc2dbt.source.Origin;
+import org.proc2dbt.source.Span;
+import org.proc2dbt.sql.Column;
+import org.proc2dbt.sql.Expr;
+import org.proc2dbt.sql.Exprs;
+import org.proc2dbt.sql.Fn;
+import org.proc2dbt.sql.From;
+import org.proc2dbt.sql.Query;
+import org.proc2dbt.sql.Relation;
+import org.proc2dbt.sql.Select;
+import org.proc2dbt.sql.Table;
+import org.proc2dbt.sql.TableId;
+import org.proc2dbt.sql.Trees;
+import org.proc2dbt.sql.Type;
+import org.proc2dbt.sql.Uniqueness;
+
+/** Adds the steps of one statement to the graph. {@code path} holds when the statement runs. */
+record Steps(Run run, Origin origin, TableId routine, Lazy<Expr> path) {
+  /** Values up to this size are written out wherever their variable is read. */
+  private static final int SMALL = 12;
+
+  Span span() {
+    return origin.span();
+  }
+
+  Steps withoutComments() {
+    return new Steps(run, origin.withoutComments(), routine, path);
+  }
+
+  /** For steps that serve every path, and so must not be tied to this one. */
+  Steps onAnyPath() {
+    return new Steps(run, origin.withoutComments(), routine, Lazy.of(Exprs.TRUE));
+  }
+
+  /** The step that carries the statement's comments. */
+  Step statement(Query query, List<Set<Name>> keys, String... names) {
+    return add(query, keys, new Step.Label(Role.STATEMENT, List.of(names), false, origin, routine));
+  }
+
+  Step check(Query query, List<Set<Name>> keys, String... names) {
+    return add(
+        query,
+        keys,
+        new Step.Label(Role.STATEMENT, List.of(names), false, origin.withoutComments(), routine));
+  }
+
+  Step support(Query query, String... names) {
+    return support(query, List.of(), names);
+  }
+
+  Step support(Query query, List<Set<Name>> keys, String... names) {
+    return add(
+        query,
+        keys,
+        new Step.Label(Role.SUPPORT, List.of(names), false, origin.withoutComments(), routine));
+  }
+
+  Step named(Query query, Name name, Origin where) {
+    return add(
+        query,
+        List.of(),
+        new Step.Label(
+            Role.SUPPORT, List.of(name.slug(), name.slug() + "_rows"), true, where, routine));
+  }
+
+  /** Stops the build if the statement runs and the condition holds. */
+  void failIf(Expr condition, String message, String... names) {
+    Expr passed = Exprs.failIf(Exprs.and(path.get(), condition), message);
+    if (!Exprs.isTrue(passed)) {
+      onAnyPath()
+          .add(
+              Select.of("passed", passed, null),
+              List.of(),
+              new Step.Label(Role.ASSERTION, List.of(names), false, origin, routine));
+    }
+  }
+
+  private Step add(Query query, List<Set<Name>> keys, Step.Label label) {
+    Expr runs = Raising.in(query) ? path.get() : Exprs.TRUE;
+    Query gated = Exprs.isTrue(runs) ? query : Raising.onlyIf(runs, query);
+    Step step = new Step(run.steps.size(), gated, label, keys);
+    run.steps.add(step);
+    return step;
+  }
+
+  /** A value that is evaluated once, however often it is read. */
+  Expr once(Expr value, String name) {
+    boolean plain =
+        !Trees.any(
+            value,
+            each ->
+                Raising.at(each)
+                    || Exprs.isCall(each, Fn.NEW_UUID)
+                    || (each instanceof Expr.Subquery subquery && !readsValue(subquery)));
+    if (plain && Trees.size(value) <= SMALL) {
+      return value;
+    }
+    return valueOf(named(asRow(value, new Name(Name.slugOf(name))), new Name(name), origin), 0);
+  }
+
+  private static boolean readsValue(Expr.Subquery subquery) {
+    return subquery.query() instanceof Select select
+        && Exprs.isTrue(select.where())
+        && select.isPlain()
+        && select.from() instanceof From.Scan scan
+        && scan.relation() instanceof Step step
+        && step.uniqueOn().contains(Set.of());
+  }
+
+  /** A value around one aggregate query reads best as that query. */
+  private static Select asRow(Expr value, Name name) {
+    List<Expr.Subquery> subqueries = new ArrayList<>();
+    Trees.walk(
+        value,
+        each -> {
+          if (each instanceof Expr.Subquery subquery) {
+            subqueries.add(subquery);
+          }
+        },
+        each -> {});
+    if (subqueries.size() == 1
+        && subqueries.get(0).kind() == Expr.Subquery.Kind.VALUE
+        && subqueries.get(0).query() instanceof Select select
+        && Uniqueness.hasExactlyOneRow(select)) {
+      return select.withItems(
+          List.of(
+              new Query.Item(
+                  name,
+                  Trees.rewrite(
+                      value,
+                      each -> each instanceof Expr.Subquery ? select.values().get(0) : each))));
+    }
+    return Select.of(List.of(new Query.Item(name, value)), null);
+  }
+
+  /** A column of a step that has one row at most. */
+  static Expr valueOf(Step step, int column) {
+    From.Scan scan = From.Scan.of(step);
+    return Expr.Subquery.value(
+        Select.of(scan.alias().items(step.columns().subList(column, column + 1)), scan));
+  }
+
+  Expr count(Select rows, String name) {
+    Select counted =
+        Select.plain(rows, "counted")
+            .withItems(
+                List.of(
+                    new Query.Item(
+                        new Name("row_count"),
+                        Exprs.settled(Expr.Aggregate.countRows(), Type.INTEGER))));
+    return valueOf(support(counted.picking(Select.Picking.ALL), name, "row_count"), 0);
+  }
+
+  /** The version's stored columns as one relation. */
+  Relation united(Version version) {
+    if (version.united == null) {
+      boolean single =
+          version.parts.size() == 1
+              && Exprs.isTrue(version.parts.get(0).when())
+              && (version.history == null || !version.parts.get(0).fresh());
+      String name = version.table().name().slug();
+      version.united =
+          single
+              ? version.parts.get(0).rows()
+              : support(
+                  union(version, version.parts, version.history != null),
+                  version.table().uniqueOn(),
+                  name,
+                  "all_" + name);
+    }
+    return version.united;
+  }
+
+  static Query union(Version version, List<Version.Part> parts, boolean flagged) {
+    List<Column> columns = version.table().storedColumns();
+    if (parts.isEmpty()) {
+      return Select.of(
+              columns.stream()
+                  .map(
+                      column ->
+                          new Query.Item(
+                              column.name(),
+                              Exprs.settled(Exprs.nullOf(column.type()), column.type())))
+                  .toList(),
+              null)
+          .filtered(Exprs.FALSE);
+    }
+    List<Query> operands = new ArrayList<>();
+    for (Version.Part part : parts) {
+      From.Scan scan = From.Scan.of(part.rows());
+      List<Query.Item> items = new ArrayList<>(items(scan, columns));
+      if (flagged) {
+        items.add(new Query.Item(version.changedFlag(), version.changed(scan, part.fresh())));
+      }
+      operands.add(Select.of(items, scan).filtered(part.when()));
+    }
+    return operands.size() == 1
+        ? operands.get(0)
+        : new Query.SetOperation(Query.SetOperation.Kind.UNION_ALL, operands);
+  }
+
+  static List<Query.Item> items(From.Scan scan, List<Column> columns) {
+    return columns.stream()
+        .map(column -> new Query.Item(column.name(), scan.ref(column.name())))
+        .toList();
+  }
+
+  /** All of the version's columns, computed ones too. */
+  Relation read(Version version) {
+    Relation rows = united(version);
+    Table table = version.table();
+    if (table.rules().computed().isEmpty() || rows instanceof Stored) {
+      return rows;
+    } else if (version.computed == null) {
+      From.Scan scan = From.Scan.of(rows);
+      List<Query.Item> items = new ArrayList<>();
+      table
+          .columns()
+          .forEach(
+              column ->
+                  items.add(
+                      new Query.Item(
+                          column.name(),
+                          new Reader(this).inRow(table, table.row().ref(column), scan))));
+      if (version.history != null) {
+        items.add(new Query.Item(version.changedFlag(), version.changed(scan, false)));
+      }
+      version.computed =
+          onAnyPath()
+              .support(
+                  Select.of(items, scan),
+                  table.uniqueOn(),
+                  "add_" + table.rules().computed().get(0).name().slug(),
+                  "computed_" + table.name().slug());
+    }
+    return version.computed;
+  }
+}

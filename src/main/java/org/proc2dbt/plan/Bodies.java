@@ -1,0 +1,166 @@
+package org.proc2dbt.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+import org.proc2dbt.flow.Output;
+import org.proc2dbt.flow.Recursion;
+import org.proc2dbt.flow.Step;
+import org.proc2dbt.flow.Stored;
+import org.proc2dbt.flow.ViewRead;
+import org.proc2dbt.plan.Cuts.Piece;
+import org.proc2dbt.source.Name;
+import org.proc2dbt.sql.Column;
+import org.proc2dbt.sql.From;
+import org.proc2dbt.sql.Query;
+import org.proc2dbt.sql.Relation;
+import org.proc2dbt.sql.Select;
+import org.proc2dbt.sql.Table;
+import org.proc2dbt.sql.TableId;
+
+/** Turns a piece of a graph into a model's imports and named steps. */
+record Bodies(
+    Estate estate,
+    Cuts cuts,
+    Map<Piece, Model> models,
+    Map<TableId, Model> keptState,
+    Set<TableId> ownTables) {
+  Model.Steps of(
+      Piece piece,
+      List<Output.Deletion> deletions,
+      UnaryOperator<Query> rewrite,
+      @Nullable Model clock) {
+    Names names = new Names();
+    Map<Step, String> stepNames = new HashMap<>();
+    List<Step> named =
+        piece.root.isRecursive() ? piece.steps : piece.steps.subList(0, piece.steps.size() - 1);
+    named.stream()
+        .filter(step -> step.label().authorNamed())
+        .forEach(step -> stepNames.put(step, claim(names, step)));
+    Map<List<Object>, Model.Import> imports = new LinkedHashMap<>();
+    Set<Relation> large = new HashSet<>();
+    for (Relation relation : piece.reads.keySet()) {
+      if (!(relation instanceof Recursion)
+          && !(relation instanceof Step step && cuts.owners.get(step) == piece)) {
+        add(relation, piece, names, imports);
+      }
+      if (relation instanceof Stored stored && keptState.containsKey(stored.table().id())) {
+        large.add(relation);
+      }
+    }
+    List<Model.Cte> ctes = new ArrayList<>();
+    for (Step step : named) {
+      Query query = cuts.pruning.of(step);
+      boolean isLarge = passesOn(query, large) && large.add(step);
+      ctes.add(
+          new Model.Cte(
+              stepNames.containsKey(step)
+                  ? requireNonNull(stepNames.get(step))
+                  : claim(names, step),
+              step,
+              rewrite.apply(query),
+              cuts.reuse(piece, step, isLarge)));
+    }
+    Query last =
+        piece.root.isRecursive()
+            ? Select.all(piece.root)
+            : rewrite.apply(cuts.pruning.of(piece.root));
+    List<Model.Import> all = new ArrayList<>(imports.values());
+    if (clock != null) {
+      all.add(
+          new Model.Import(
+              names.claim("clock", "run_clock"),
+              clock,
+              false,
+              null,
+              clock.columns,
+              Set.of(requireNonNull(clock.table)),
+              Model.Reuse.ANY));
+    }
+    return new Model.Steps(
+        all, ctes, new Model.Cte("", piece.root, last, Model.Reuse.ANY), deletions);
+  }
+
+  private static String claim(Names names, Step step) {
+    return names.claim(Names.of(step.label()), step.label().origin().span().line());
+  }
+
+  private static boolean passesOn(Query query, Set<Relation> large) {
+    if (query instanceof Query.SetOperation union) {
+      return union.operands().stream().anyMatch(operand -> passesOn(operand, large));
+    }
+    return query instanceof Select select
+        && select.from() != null
+        && select.isPlain()
+        && select.from().leaves().get(0) instanceof From.Scan scan
+        && large.contains(scan.relation());
+  }
+
+  private void add(
+      Relation relation, Piece piece, Names names, Map<List<Object>, Model.Import> imports) {
+    Set<Name> needed = cuts.pruning.neededOf(relation);
+    Model model;
+    Plan.Source legacy = null;
+    boolean previous = false;
+    List<String> candidates = new ArrayList<>(List.of(relation.name().slug()));
+    if (relation instanceof Step step) {
+      model = requireNonNull(models.get(cuts.owners.get(step)));
+      candidates =
+          new ArrayList<>(
+              model.legacyRelation != null
+                  ? List.of(model.legacyRelation.name().slug())
+                  : Names.of(step.label()));
+    } else if (relation instanceof ViewRead view) {
+      model = estate.view(view);
+    } else {
+      Table table = ((Stored) relation).table();
+      previous = keptState.containsKey(table.id());
+      Model upstream =
+          previous
+              ? keptState.get(table.id())
+              : ownTables.contains(table.id()) ? null : estate.published.get(table.id());
+      model = upstream != null ? upstream : estate.staging.model(table, needed);
+      legacy =
+          previous && table.id().kind() == TableId.Kind.PERMANENT
+              ? estate.staging.source(table, needed)
+              : null;
+      candidates =
+          new ArrayList<>(
+              List.of(
+                  (previous ? "previous_" : "") + estate.plainName(table.id()),
+                  table.id().schema().slug() + "_" + table.name().slug()));
+    }
+    candidates.add(model.name());
+    List<Object> key = List.of(model, previous);
+    if (!imports.containsKey(key)) {
+      List<Column> read =
+          relation.columns().stream().filter(column -> needed.contains(column.name())).toList();
+      List<Column> columns =
+          !previous ? model.columns : read.isEmpty() ? relation.columns().subList(0, 1) : read;
+      imports.put(
+          key,
+          new Model.Import(
+              names.claim(candidates, 0),
+              model,
+              previous,
+              legacy,
+              new ArrayList<>(previous ? columns : List.of()),
+              new HashSet<>(),
+              cuts.reuse(piece, relation, previous)));
+    } else if (previous) {
+      List<Column> columns = requireNonNull(imports.get(key)).columns();
+      relation.columns().stream()
+          .filter(column -> needed.contains(column.name()) && !columns.contains(column))
+          .forEach(columns::add);
+    }
+    requireNonNull(imports.get(key)).relations().add(relation);
+  }
+}

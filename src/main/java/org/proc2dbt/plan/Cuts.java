@@ -1,0 +1,223 @@
+package org.proc2dbt.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.proc2dbt.flow.Raising;
+import org.proc2dbt.flow.Step;
+import org.proc2dbt.source.Name;
+import org.proc2dbt.sql.Alias;
+import org.proc2dbt.sql.Column;
+import org.proc2dbt.sql.Expr;
+import org.proc2dbt.sql.Exprs;
+import org.proc2dbt.sql.Fn;
+import org.proc2dbt.sql.From;
+import org.proc2dbt.sql.Query;
+import org.proc2dbt.sql.Relation;
+import org.proc2dbt.sql.Select;
+import org.proc2dbt.sql.Trees;
+
+/**
+ * Decides which steps end a model. A step does when it is a root, when several models read it, when
+ * its model has grown long, or when it may fail on rows or columns that its model would not
+ * compute.
+ */
+final class Cuts {
+  private static final int MOST_STEPS = 14;
+
+  /** Past this, reading a step in place costs more than a copy of it. */
+  private static final int MOST_INLINED = 6;
+
+  /** The steps of one model. The last is {@code root}. */
+  static final class Piece {
+    final Step root;
+    final List<Step> steps = new ArrayList<>();
+    final Map<Relation, Integer> reads = new LinkedHashMap<>();
+    final Set<Piece> inputs = new LinkedHashSet<>();
+    boolean raises;
+
+    private Piece(Step root) {
+      this.root = root;
+    }
+  }
+
+  /** In computing order. */
+  final List<Piece> pieces = new ArrayList<>();
+
+  final Map<Step, Piece> owners = new HashMap<>();
+  final Pruning pruning;
+
+  private final Map<Step, List<Step>> readers = new HashMap<>();
+
+  /** For the steps of which every row is sure to be computed, the columns that are. */
+  private final Map<Step, Set<Name>> computed = new HashMap<>();
+
+  /** With {@code single}, as for a view, all steps go into one model. */
+  Cuts(
+      Collection<Step> roots, Collection<Step> whole, Predicate<Step> standsAlone, boolean single) {
+    List<Step> steps = Job.live(roots);
+    pruning = new Pruning(steps, whole);
+    Set<Step> isRoot = new HashSet<>(roots);
+    for (int at = steps.size() - 1; at >= 0; at--) {
+      Step step = steps.get(at);
+      List<Step> its = readers.getOrDefault(step, List.of());
+      if (its.isEmpty() && !isRoot.contains(step)) {
+        continue;
+      }
+      Piece piece = its.isEmpty() ? null : requireNonNull(owners.get(its.get(0)));
+      its.stream()
+          .filter(reader -> computed.containsKey(reader) && readsEveryRow(pruning.of(reader), step))
+          .forEach(
+              reader ->
+                  computed
+                      .computeIfAbsent(step, key -> new HashSet<>())
+                      .addAll(columnsComputed(reader, step)));
+      if (piece == null
+          || (!single
+              && (whole.contains(step) || standsAlone.test(step) || mustEnd(step, its, piece)))) {
+        piece = new Piece(step);
+        pieces.add(piece);
+        computed.put(
+            step,
+            pruning.of(step).columns().stream().map(Column::name).collect(Collectors.toSet()));
+      }
+      owners.put(step, piece);
+      piece.steps.add(step);
+      piece.raises |= step.raises() && (Raising.in(pruning.of(step)) || !Raising.in(step.query()));
+      for (From.Scan scan : Trees.scans(pruning.of(step))) {
+        if (scan.relation() instanceof Step input) {
+          readers.computeIfAbsent(input, key -> new ArrayList<>()).add(step);
+        }
+      }
+    }
+    Collections.reverse(pieces);
+    pieces.forEach(this::finish);
+  }
+
+  private boolean mustEnd(Step step, List<Step> its, Piece piece) {
+    boolean shared = its.stream().anyMatch(reader -> owners.get(reader) != piece);
+    boolean mayNotFail =
+        step.mustRun()
+            && !(computed.containsKey(step)
+                && requireNonNull(computed.get(step))
+                    .containsAll(Pruning.raisingColumns(pruning.of(step))));
+    return shared
+        || mayNotFail
+        || (piece.steps.size() >= MOST_STEPS
+            && step.label().role() == Step.Role.STATEMENT
+            && !step.scans().isEmpty());
+  }
+
+  /** Whether no filter or join lets a warehouse skip any of the input's rows. */
+  private static boolean readsEveryRow(Query reader, Step input) {
+    if (reader instanceof Query.SetOperation union) {
+      return union.operands().stream().anyMatch(operand -> readsEveryRow(operand, input));
+    }
+    if (!(reader instanceof Select select)
+        || select.picking().pages()
+        || !Exprs.isTrue(select.having())) {
+      return false;
+    }
+    From from = select.from();
+    while (from instanceof From.Join join && join.kind() == From.Join.Kind.LEFT) {
+      from = join.left();
+    }
+    // The rows that a delta leaves out are those that no statement has computed anything for.
+    return from instanceof From.Scan scan
+        && scan.relation() == input
+        && Exprs.conjuncts(select.where()).stream()
+            .allMatch(
+                each ->
+                    Exprs.isCall(each, Fn.FAIL_IF)
+                        || (Exprs.isCall(each, Fn.OR)
+                            && Exprs.isCall(each.children().get(0), Fn.FIRST_BUILD)));
+  }
+
+  private Set<Name> columnsComputed(Step reader, Step input) {
+    Set<Name> outer = requireNonNull(computed.get(reader));
+    Query query = pruning.of(reader);
+    Set<Name> names = new HashSet<>();
+    for (Query operand :
+        query instanceof Query.SetOperation union ? union.operands() : List.of(query)) {
+      if (operand instanceof Select select && readsEveryRow(select, input)) {
+        Alias alias = requireNonNull(select.from()).leaves().get(0).alias();
+        names.addAll(
+            Trees.columnsRead(
+                    select.withItems(
+                        select.items().stream()
+                            .filter(item -> outer.contains(item.name()))
+                            .toList()))
+                .getOrDefault(alias, Set.of()));
+      }
+    }
+    return names;
+  }
+
+  /** Counts how often each relation is evaluated, were every step read in place. */
+  private void finish(Piece piece) {
+    Map<Relation, Integer> reads = new HashMap<>(Map.of(piece.root, 1));
+    for (Step step : piece.steps) {
+      int times = requireNonNull(reads.get(step));
+      Trees.scans(pruning.of(step))
+          .forEach(
+              scan ->
+                  reads.merge(
+                      scan.relation(),
+                      times > MOST_INLINED || isArbitrary(step) ? 1 : times,
+                      Integer::sum));
+    }
+    Collections.reverse(piece.steps);
+    for (Step step : piece.steps) {
+      for (From.Scan scan : Trees.scans(pruning.of(step))) {
+        piece.reads.put(scan.relation(), requireNonNull(reads.get(scan.relation())));
+        if (scan.relation() instanceof Step input && owners.get(input) != piece) {
+          piece.inputs.add(requireNonNull(owners.get(input)));
+        }
+      }
+    }
+  }
+
+  Model.Reuse reuse(Piece piece, Relation relation, boolean large) {
+    int times = piece.reads.getOrDefault(relation, 1);
+    if (times == 1) {
+      return Model.Reuse.ANY;
+    } else if (relation instanceof Step step
+        && owners.get(step) == piece
+        && (times > MOST_INLINED || isArbitrary(step))) {
+      return Model.Reuse.EVALUATE_ONCE;
+    }
+    return large ? Model.Reuse.INLINE : Model.Reuse.ANY;
+  }
+
+  /** Whether two evaluations may give different rows. */
+  private boolean isArbitrary(Step step) {
+    boolean[] found = {false};
+    Trees.walk(
+        pruning.of(step),
+        each ->
+            found[0] |=
+                Exprs.isCall(each, Fn.NEW_UUID)
+                    || (each instanceof Expr.Aggregate aggregate
+                        && (aggregate.fn().trait() == Fn.Trait.ARBITRARY
+                            || (aggregate.over() != null && aggregate.over().frame() != null))),
+        each ->
+            found[0] |=
+                each instanceof Select select
+                    && (select.picking().pages()
+                        || (!select.picking().keepsAll()
+                            && !Set.copyOf(select.picking().distinctOn())
+                                .containsAll(select.values()))));
+    return found[0];
+  }
+}

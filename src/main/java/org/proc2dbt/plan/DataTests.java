@@ -1,0 +1,141 @@
+package org.proc2dbt.plan;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.proc2dbt.flow.Step;
+import org.proc2dbt.source.Name;
+import org.proc2dbt.source.Refusal;
+import org.proc2dbt.sql.Column;
+import org.proc2dbt.sql.Expr;
+import org.proc2dbt.sql.Exprs;
+import org.proc2dbt.sql.Fn;
+import org.proc2dbt.sql.Table;
+import org.proc2dbt.sql.TextKeys;
+import org.proc2dbt.sql.Trees;
+
+/**
+ * Draws dbt tests from the DDL and from proven grain. None fails on rows that the source accepts.
+ */
+final class DataTests {
+  private DataTests() {}
+
+  /** Keys that the SQL proves, beyond those that the DDL declares. */
+  static void addGrain(Model model, Step rows) {
+    Table table = requireNonNull(model.table);
+    if (table.uniqueOn().isEmpty()) {
+      rows.uniqueOn().stream()
+          .filter(key -> !key.isEmpty())
+          .min(Comparator.comparingInt(Set::size))
+          .ifPresent(
+              key ->
+                  model.tests.add(
+                      new Model.Unique(
+                          table.columns().stream()
+                              .map(Column::name)
+                              .filter(key::contains)
+                              .toList())));
+    }
+  }
+
+  static void addDeclared(Model model, Estate estate) {
+    Table table = model.table;
+    if (table == null || !model.isEnabled() || table.id().isLocal()) {
+      return;
+    }
+    Set<Name> present = model.columns.stream().map(Column::name).collect(Collectors.toSet());
+    table.uniqueOn().stream()
+        .filter(present::containsAll)
+        .distinct()
+        .forEach(key -> model.tests.add(new Model.Unique(List.copyOf(key))));
+    table.columns().stream()
+        .filter(column -> !column.nullable() && present.contains(column.name()))
+        .forEach(column -> model.tests.add(new Model.NotNull(column.name())));
+    for (Table.Check check : table.rules().checks()) {
+      Model.AcceptedValues accepted =
+          check.trusted() ? acceptedValues(check.condition(), table) : null;
+      if (accepted != null && present.contains(accepted.column())) {
+        model.tests.add(accepted);
+      }
+    }
+    for (Table.Link link : table.rules().parents()) {
+      if (link.trusted() && link.columns().size() == 1 && present.containsAll(link.columns())) {
+        addRelationship(model, table, link, estate);
+      }
+    }
+  }
+
+  /** SSMS scripts an IN list as a chain of ORs. */
+  private static Model.@Nullable AcceptedValues acceptedValues(Expr condition, Table table) {
+    List<Expr.ColumnRef> columns = Trees.columnsOf(Set.of(table.row()), List.of(condition));
+    if (columns.size() != 1) {
+      return null;
+    }
+    Expr.ColumnRef column = columns.get(0);
+    List<Expr> values = new ArrayList<>();
+    for (Expr test : Exprs.isCall(condition, Fn.OR) ? condition.children() : List.of(condition)) {
+      if (Exprs.isCall(test, Fn.IS_NULL) && test.children().get(0).equals(column)) {
+        continue;
+      }
+      List<Expr> keys =
+          List.of(
+              column,
+              TextKeys.of(column),
+              column.type().isText()
+                  ? TextKeys.unpadded(column, column.type().collation())
+                  : column);
+      if (!(Exprs.isCall(test, Fn.IN) || Exprs.isCall(test, Fn.EQUAL))
+          || !keys.contains(test.children().get(0))) {
+        return null;
+      }
+      values.addAll(test.children().subList(1, test.children().size()));
+    }
+    // dbt renders a test's arguments as Jinja, and more than once.
+    boolean plain =
+        !values.isEmpty()
+            && values.stream()
+                .allMatch(
+                    value ->
+                        Exprs.numberIn(value) != null
+                            || requireNonNullElse(Exprs.textIn(value), "{")
+                                .matches("[^{(\\\\\\p{Cntrl}]*"));
+    return plain ? new Model.AcceptedValues(column.name(), TextKeys.of(column), values) : null;
+  }
+
+  /**
+   * Two legacy tables agree, and so do a mart and the parent that its rows were checked against.
+   */
+  private static void addRelationship(Model model, Table table, Table.Link link, Estate estate) {
+    Table parentTable;
+    try {
+      parentTable = link.parent().get();
+    } catch (Refusal undefined) {
+      return;
+    }
+    Model mart =
+        model.layer() == Model.Layer.STAGING ? null : estate.published.get(parentTable.id());
+    boolean mayBeRebuilt = estate.settings.isolate() && model.layer() != Model.Layer.STAGING;
+    Model parent = mart != null ? mart : estate.staging.existing(parentTable.id());
+    Column parentColumn = parentTable.column(link.parentColumns().get(0));
+    Column column = table.column(link.columns().get(0));
+    if (parent != null
+        && parent.isEnabled()
+        && !mayBeRebuilt
+        && column != null
+        && parentColumn != null
+        && parent.columns.contains(parentColumn)) {
+      model.tests.add(
+          new Model.Relationship(
+              column.name(),
+              TextKeys.of(table.row().ref(column)),
+              parent,
+              TextKeys.of(parentTable.row().ref(parentColumn))));
+    }
+  }
+}

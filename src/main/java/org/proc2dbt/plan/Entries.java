@@ -1,0 +1,169 @@
+package org.proc2dbt.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayDeque;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.proc2dbt.bind.Binder;
+import org.proc2dbt.catalog.Catalog;
+import org.proc2dbt.catalog.Routine;
+import org.proc2dbt.settings.Settings;
+import org.proc2dbt.source.Name;
+import org.proc2dbt.source.UsageException;
+import org.proc2dbt.sql.TableId;
+
+/**
+ * Picks the routines that a build runs, and gives each the name that its vars, tag and folder use.
+ */
+final class Entries {
+  private final Catalog catalog;
+  private final Settings settings;
+  private final List<Routine> runnable;
+  private final Map<Routine, String> prefixes = new HashMap<>();
+  private final Map<Routine, String> tags = new HashMap<>();
+
+  final List<Routine> ordered;
+  final Set<Routine> named = new LinkedHashSet<>();
+  final Set<Routine> skipped = new HashSet<>();
+  final List<Routine> selected;
+
+  Entries(Catalog catalog, Binder binder, Settings settings) {
+    this.catalog = catalog;
+    this.settings = settings;
+    runnable =
+        catalog.definitions().stream()
+            .filter(
+                each ->
+                    (each.kind() == Routine.Kind.PROCEDURE || each.kind() == Routine.Kind.SCRIPT)
+                        && catalog.current(each).equals(each))
+            .toList();
+    Map<Name, Long> sameName =
+        runnable.stream()
+            .collect(Collectors.groupingBy(each -> each.id().name(), Collectors.counting()));
+    Names prefixNames = new Names();
+    Names tagNames = new Names();
+    for (Routine routine : runnable) {
+      TableId id = routine.id();
+      String qualifier =
+          sameName.getOrDefault(id.name(), 0L) > 1 && routine.kind() == Routine.Kind.PROCEDURE
+              ? id.schema().folded() + "__"
+              : "";
+      String prefix = (qualifier + id.name().folded()).replaceAll("[^\\p{L}\\p{N}]", "_");
+      String path = Name.slugOf(routine.span().file().path().replaceFirst("\\.[^./]*$", ""));
+      prefixes.put(routine, prefixNames.claim(prefix, path + "__" + prefix));
+      tags.put(routine, tagNames.claim(Name.slugOf(qualifier + id.name()), path));
+    }
+    ordered = settings.estate().runOrder().stream().map(name -> find(name, "run_order")).toList();
+    named.addAll(ordered);
+    settings.entries().forEach(name -> named.add(find(name, "--entry")));
+    for (String name : settings.estate().skip()) {
+      runnable.stream()
+          .filter(each -> each.id().equals(catalog.resolve(name)))
+          .forEach(skipped::add);
+      if (runnable.stream().noneMatch(each -> each.id().equals(catalog.resolve(name)))
+          && !isCalled(name)) {
+        throw unknown(name, "skip");
+      }
+    }
+    if (Set.copyOf(ordered).size() < ordered.size() || !Collections.disjoint(named, skipped)) {
+      throw new UsageException(
+          "A procedure stands twice in run_order, or is both an entry and skipped.");
+    }
+    Set<Routine> called = new HashSet<>();
+    if (!settings.isolate()) {
+      runnable.stream()
+          .filter(each -> !skipped.contains(each))
+          .forEach(
+              each ->
+                  binder.callees(each).stream()
+                      .filter(callee -> !callee.equals(each))
+                      .forEach(called::add));
+      called.retainAll(
+          reachable(
+              runnable.stream()
+                  .filter(each -> !called.contains(each) && !skipped.contains(each))
+                  .toList(),
+              binder));
+    }
+    selected =
+        runnable.stream()
+            .filter(
+                each ->
+                    named.isEmpty()
+                        ? !called.contains(each) && !skipped.contains(each)
+                        : named.contains(each))
+            .toList();
+  }
+
+  /** Procedures that only call each other have no entry above them, and stay entries themselves. */
+  private static Set<Routine> reachable(List<Routine> entries, Binder binder) {
+    Set<Routine> seen = new HashSet<>(entries);
+    for (Deque<Routine> pending = new ArrayDeque<>(entries); !pending.isEmpty(); ) {
+      binder.callees(pending.pop()).stream().filter(seen::add).forEach(pending::add);
+    }
+    return seen;
+  }
+
+  private boolean isCalled(String name) {
+    String last = catalog.resolve(name).name().folded();
+    return runnable.stream()
+        .anyMatch(each -> each.span().text().toLowerCase(Locale.ROOT).contains(last));
+  }
+
+  /** A name without its schema will do, when only one routine has it. */
+  private Routine find(String name, String where) {
+    TableId id = catalog.resolve(name);
+    List<Routine> exact =
+        runnable.stream()
+            .filter(each -> each.id().equals(id) || each.span().file().path().equals(name))
+            .toList();
+    List<Routine> found =
+        !exact.isEmpty() || name.contains(".")
+            ? exact
+            : runnable.stream().filter(each -> each.id().name().equals(id.name())).toList();
+    if (found.size() > 1) {
+      throw new UsageException(
+          where
+              + ": "
+              + name
+              + " could be "
+              + found.stream()
+                  .map(each -> each.id() + " (" + each.span().place() + ")")
+                  .collect(Collectors.joining(" or "))
+              + ".");
+    }
+    return found.stream().findFirst().orElseThrow(() -> unknown(name, where));
+  }
+
+  private UsageException unknown(String name, String where) {
+    return new UsageException(
+        where
+            + ": the input has no procedure or script "
+            + name
+            + "."
+            + UsageException.suggestion(
+                name, runnable.stream().map(each -> each.id().toString()).toList()));
+  }
+
+  /** Whether all of the input is asked for. */
+  boolean isEverything() {
+    return settings.entries().isEmpty() && ordered.isEmpty();
+  }
+
+  String varPrefix(Routine entry) {
+    return requireNonNull(prefixes.get(entry));
+  }
+
+  String tag(Routine entry) {
+    return requireNonNull(tags.get(entry));
+  }
+}

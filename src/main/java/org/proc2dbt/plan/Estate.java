@@ -1,0 +1,164 @@
+package org.proc2dbt.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.proc2dbt.catalog.Catalog;
+import org.proc2dbt.flow.Stored;
+import org.proc2dbt.flow.ViewRead;
+import org.proc2dbt.settings.Settings;
+import org.proc2dbt.source.Code;
+import org.proc2dbt.source.Diagnostic;
+import org.proc2dbt.source.Span;
+import org.proc2dbt.sql.Relation;
+import org.proc2dbt.sql.Table;
+import org.proc2dbt.sql.TableId;
+
+/** What the jobs planned so far have published, and so what a later reader of a table gets. */
+final class Estate {
+  final Settings settings;
+  final Catalog catalog;
+  final Names names = new Names();
+  final Staging staging;
+  final List<Model> models = new ArrayList<>();
+  final List<Plan.Folder> folders = new ArrayList<>();
+
+  /**
+   * Marts and disabled models, by the table that they stand for. Under --isolate, none is shared.
+   */
+  final Map<TableId, Model> published = new HashMap<>();
+
+  final Map<TableId, Model> views = new LinkedHashMap<>();
+
+  /** Tables that some entry only logs to. The legacy one stops growing, so nothing may read it. */
+  final Set<TableId> logs = new HashSet<>();
+
+  private final Map<TableId, String> martNames = new HashMap<>();
+
+  Estate(Settings settings, Catalog catalog) {
+    this.settings = settings;
+    this.catalog = catalog;
+    this.staging = new Staging(settings, names);
+  }
+
+  /** A mart has its table's name. The schema goes in front only where two tables share one. */
+  void name(Collection<TableId> tables) {
+    Map<String, Long> counts =
+        tables.stream().collect(Collectors.groupingBy(this::plainName, Collectors.counting()));
+    for (TableId table : new TreeSet<>(tables)) {
+      boolean plain =
+          counts.getOrDefault(plainName(table), 0L) == 1
+              || (table.kind() == TableId.Kind.PERMANENT
+                  && table.database() == null
+                  && table.schema().equals(catalog.home().schema()));
+      String qualified = table.schema().slug() + "__" + plainName(table);
+      String full =
+          table.database() == null
+              ? qualified
+              : requireNonNull(table.database()).slug() + "__" + qualified;
+      martNames.put(
+          table, plain ? names.claim(plainName(table), full) : names.claim(qualified, full));
+    }
+  }
+
+  String plainName(TableId table) {
+    String name =
+        settings.estate().snakeCase() && !table.name().words().isEmpty()
+            ? String.join("_", table.name().words())
+            : table.name().slug();
+    return switch (table.kind()) {
+      case COUNTER -> name + "__last_key";
+      case RESULT -> table.instance() > 1 ? name + "__result_" + table.instance() : name;
+      default -> name;
+    };
+  }
+
+  String nameOf(TableId table) {
+    return martNames.computeIfAbsent(
+        table, id -> names.claim(plainName(id), id.schema().slug() + "__" + plainName(id)));
+  }
+
+  boolean lists(Collection<String> setting, TableId table) {
+    return setting.stream().anyMatch(name -> catalog.resolve(name).equals(table));
+  }
+
+  /** Why a step cannot read this table or view, if it cannot. */
+  @Nullable Diagnostic obstacle(Relation relation, Span use) {
+    if (relation instanceof ViewRead view) {
+      return view(view).isEnabled()
+          ? null
+          : new Diagnostic(
+              Code.UPSTREAM_REFUSED,
+              use,
+              "This reads the view " + view.id() + ", which is not converted.");
+    }
+    if (!(relation instanceof Stored stored)) {
+      return null;
+    }
+    TableId id = stored.table().id();
+    Model model = published.get(id);
+    if (logs.contains(id)) {
+      return new Diagnostic(Code.READS_LOG, use, "This reads " + id + ".");
+    } else if (model != null && !model.isEnabled()) {
+      return new Diagnostic(
+          Code.UPSTREAM_REFUSED, use, "This reads " + id + ", which is not converted.");
+    }
+    Table made = model == null ? null : model.table;
+    boolean differs =
+        made != null
+            && stored.columns().stream()
+                .anyMatch(
+                    column ->
+                        made.column(column.name()) == null
+                            || !requireNonNull(made.column(column.name()))
+                                .type()
+                                .equals(column.type()));
+    return differs
+        ? new Diagnostic(
+            Code.INVALID_SQL,
+            use,
+            "Another procedure makes " + id + " with other columns than its DDL has.")
+        : null;
+  }
+
+  Model view(ViewRead view) {
+    Model model = views.get(view.id());
+    if (model == null) {
+      model = new ViewPlanner(this).plan(view);
+      views.put(view.id(), model);
+    }
+    return model;
+  }
+
+  Model add(Model model) {
+    models.add(model);
+    return model;
+  }
+
+  /** A model for the final rows of a table, view or result set. */
+  Model mart(String name, String folder, String description, TableId id) {
+    Model model = add(new Model(name, Model.Layer.MARTS, folder, description));
+    model.legacyRelation = id.kind() == TableId.Kind.COUNTER ? null : id;
+
+    return model;
+  }
+
+  /** The materialization that the settings choose for a table. */
+  @Nullable String chosenMaterialization(TableId table) {
+    return settings.estate().materializations().entrySet().stream()
+        .filter(each -> catalog.resolve(each.getKey()).equals(table))
+        .map(Map.Entry::getValue)
+        .findFirst()
+        .orElse(null);
+  }
+}

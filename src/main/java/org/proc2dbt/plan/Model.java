@@ -1,0 +1,236 @@
+package org.proc2dbt.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+import org.proc2dbt.flow.Output;
+import org.proc2dbt.flow.Step;
+import org.proc2dbt.source.Diagnostic;
+import org.proc2dbt.source.Name;
+import org.proc2dbt.source.Span;
+import org.proc2dbt.sql.Column;
+import org.proc2dbt.sql.Expr;
+import org.proc2dbt.sql.Query;
+import org.proc2dbt.sql.Relation;
+import org.proc2dbt.sql.Table;
+import org.proc2dbt.sql.TableId;
+
+/** One dbt model. The plan fills it in; later stages only read it. */
+public final class Model {
+  /** The top folder under {@code models/}. */
+  public enum Layer {
+    STAGING,
+    INTERMEDIATE,
+    MARTS;
+
+    public String id() {
+      return name().toLowerCase(Locale.ROOT);
+    }
+  }
+
+  /** What the model's file holds. */
+  public sealed interface Body {}
+
+  /** A legacy table's columns, under the names that other models use. */
+  public record Staged(Plan.Source source) implements Body {}
+
+  /** Imports, named steps and the final query. */
+  public record Steps(
+      List<Import> imports, List<Cte> ctes, Cte last, List<Output.Deletion> deletions)
+      implements Body {}
+
+  /** The rows of a model that was computed and checked before any table was published. */
+  public record Copy(Model from) implements Body {}
+
+  /** Built before the first of the tables that change together; it keeps their old rows. */
+  public record Gate(List<Model> tables, Model commit) implements Body {}
+
+  /** Built after the last of them. */
+  public record Commit(Model gate, List<Model> tables) implements Body {}
+
+  /** Notices when a legacy table changes after dbt has taken it over. */
+  public record Takeover(Plan.Source source, Model table) implements Body {}
+
+  /** The one reading of the clock that all models of a run share, even across a retry. */
+  public record Clock() implements Body {}
+
+  public record Disabled(List<Diagnostic> reasons, List<Span> statements) implements Body {}
+
+  /**
+   * Another model's rows. With {@code previous}, those that it held before this build, which at
+   * first are the legacy table's. {@code relations} are what the queries call them.
+   */
+  public record Import(
+      String name,
+      Model model,
+      boolean previous,
+      Plan.@Nullable Source legacy,
+      List<Column> columns,
+      Set<Relation> relations,
+      Reuse reuse) {}
+
+  public record Cte(String name, Step step, Query query, Reuse reuse) {}
+
+  /** What to tell the warehouse about a named step that is read more than once. */
+  public enum Reuse {
+    ANY,
+    /** It may choose differently each time. */
+    EVALUATE_ONCE,
+    /** It is as large as a stored table, and should not be copied. */
+    INLINE
+  }
+
+  /** How a model adds to its stored rows. With no strategy, it replaces them all. */
+  public record Incremental(Output.@Nullable Strategy strategy, List<Name> key) {}
+
+  /** A generic test on some columns. The expressions are over the table's row. */
+  public sealed interface DataTest {}
+
+  public record NotNull(Name column) implements DataTest {}
+
+  public record Unique(List<Name> columns) implements DataTest {}
+
+  public record AcceptedValues(Name column, Expr key, List<Expr> values) implements DataTest {}
+
+  public record Relationship(Name column, Expr key, Model parent, Expr parentKey)
+      implements DataTest {}
+
+  private final String name;
+  private final Layer layer;
+  private final String folder;
+  private final String description;
+
+  @Nullable Body body;
+  @Nullable Table table;
+  @Nullable TableId legacyRelation;
+  @Nullable String alias;
+  @Nullable String materialization;
+  @Nullable Incremental incremental;
+  @Nullable Model commit;
+  boolean keepsState;
+  Map<Name, Name> renamed = Map.of();
+  List<Column> columns = List.of();
+  final Set<Model> after = new LinkedHashSet<>();
+  final Set<String> tags = new TreeSet<>();
+  final List<DataTest> tests = new ArrayList<>();
+
+  Model(String name, Layer layer, String folder, String description) {
+    this.name = name;
+    this.layer = layer;
+    this.folder = folder;
+    this.description = description;
+  }
+
+  public String name() {
+    return name;
+  }
+
+  public Layer layer() {
+    return layer;
+  }
+
+  public String folder() {
+    return folder;
+  }
+
+  public String description() {
+    return description;
+  }
+
+  public Body body() {
+    return requireNonNull(body);
+  }
+
+  public boolean isView() {
+    return layer == Layer.MARTS && folder.equals(ViewPlanner.FOLDER);
+  }
+
+  public boolean isEnabled() {
+    return !(body instanceof Disabled);
+  }
+
+  /** The table, view or result set whose final rows it holds. */
+  public @Nullable TableId legacyRelation() {
+    return legacyRelation;
+  }
+
+  public @Nullable String alias() {
+    return alias;
+  }
+
+  /** Null when it is that of its layer. */
+  public @Nullable String materialization() {
+    return materialization;
+  }
+
+  public @Nullable Incremental incremental() {
+    return incremental;
+  }
+
+  /** Whether the next build starts from its rows. */
+  public boolean keepsState() {
+    return keepsState;
+  }
+
+  /** The model that records that this one and others have all been published. */
+  public @Nullable Model commit() {
+    return commit;
+  }
+
+  public List<Column> columns() {
+    return columns;
+  }
+
+  /** What the model calls a column that queries know by this name. */
+  public Name exposed(Name column) {
+
+    return renamed.getOrDefault(column, column);
+  }
+
+  /** Models that must be built first, though this one does not read them. */
+  public Set<Model> after() {
+    return after;
+  }
+
+  public Set<String> tags() {
+    return tags;
+  }
+
+  public List<DataTest> tests() {
+    return tests;
+  }
+
+  /** Every model that dbt builds directly before this one. */
+  Set<Model> parents() {
+    Set<Model> parents = new LinkedHashSet<>(after);
+    if (body instanceof Steps steps) {
+      steps.imports.stream()
+          .filter(each -> !each.previous)
+          .forEach(each -> parents.add(each.model));
+    } else if (body instanceof Copy copy) {
+      parents.add(copy.from);
+    } else if (body instanceof Commit it) {
+      parents.add(it.gate);
+    }
+    return parents;
+  }
+
+  /** These models and all that they need. */
+  static Set<Model> withAncestors(Collection<Model> models) {
+    Set<Model> all = new LinkedHashSet<>(models);
+    for (Deque<Model> pending = new ArrayDeque<>(all); !pending.isEmpty(); ) {
+      pending.pop().parents().stream().filter(all::add).forEach(pending::add);
+    }
+    return all;
+  }
+}

@@ -1,0 +1,102 @@
+package org.proc2dbt.plan;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.proc2dbt.flow.Step;
+import org.proc2dbt.source.Name;
+import org.proc2dbt.sql.Column;
+
+/** Hands out names that differ from each other, and that any file system and warehouse accepts. */
+final class Names {
+  private static final int MOST_BYTES = 120;
+  private static final int MOST_WORDS_OF_A_COMMENT = 6;
+  private static final Pattern WINDOWS_DEVICE = Pattern.compile("con|prn|aux|nul|com\\d|lpt\\d");
+  private static final Pattern SENTENCE = Pattern.compile("\\p{L}[\\p{L}\\d_ '-]*\\.?");
+  private static final Pattern SQL_WORD =
+      Pattern.compile(
+          "(?i)(select|from|where|and|or|exec|print|declare|go|begin|end|order|group|left|inner|join)\\b.*");
+
+  private final Set<String> taken = new HashSet<>();
+
+  /** The first candidate that is free. Failing all, the last with the line, and then a count. */
+  String claim(List<String> candidates, int line) {
+    for (String candidate : candidates) {
+      if (taken.add(safe(candidate))) {
+        return safe(candidate);
+      }
+    }
+    String last = candidates.get(candidates.size() - 1) + (line > 0 ? "_line_" + line : "");
+    String name = safe(last);
+    for (int count = 2; !taken.add(name); count++) {
+      name = safe(last + "_" + count);
+    }
+    return name;
+  }
+
+  String claim(String... candidates) {
+    return claim(List.of(candidates), 0);
+  }
+
+  /** A long name keeps its start, and a hash that tells it from others that start alike. */
+  static String safe(String name) {
+    if (name.length() * 3 > MOST_BYTES && name.getBytes(UTF_8).length > MOST_BYTES) {
+      int length = Math.min(name.length(), MOST_BYTES - 9);
+      while (name.substring(0, length).getBytes(UTF_8).length > MOST_BYTES - 9) {
+        length--;
+      }
+      return name.substring(0, length) + "_" + HexFormat.of().toHexDigits(name.hashCode());
+    }
+    return name.length() <= 4 && WINDOWS_DEVICE.matcher(name).matches() ? name + "_" : name;
+  }
+
+  /** A short comment names a step better than we can. */
+  static List<String> of(Step.Label label) {
+    List<String> comments = label.origin().comments();
+    if (label.authorNamed()
+        || comments.size() != 1
+        || !SENTENCE.matcher(comments.get(0)).matches()
+        || SQL_WORD.matcher(comments.get(0)).matches()) {
+      return label.names();
+    }
+    String slug = Name.slugOf(comments.get(0).replace("'", ""));
+    long words = slug.chars().filter(each -> each == '_').count() + 1;
+    return words < 2 || words > MOST_WORDS_OF_A_COMMENT
+        ? label.names()
+        : Stream.concat(Stream.of(slug), label.names().stream()).toList();
+  }
+
+  /** New names for the columns that would need quotes. */
+  static Map<Name, Name> plain(List<Column> columns) {
+    return renamed(columns, name -> name.folded().equals(name.slug()) ? name.text() : name.slug());
+  }
+
+  static Map<Name, Name> snakeCase(List<Column> columns) {
+    return renamed(
+        columns, name -> name.words().isEmpty() ? name.text() : String.join("_", name.words()));
+  }
+
+  /** A column keeps its name where the new one would be another's. */
+  private static Map<Name, Name> renamed(List<Column> columns, Function<Name, String> rule) {
+    Set<Name> taken =
+        columns.stream().map(Column::name).collect(Collectors.toCollection(HashSet::new));
+    Map<Name, Name> renamed = new HashMap<>();
+    for (Column column : columns) {
+      Name name = new Name(rule.apply(column.name()));
+      if (!name.text().equals(column.name().text())
+          && (name.equals(column.name()) || taken.add(name))) {
+        renamed.put(column.name(), name);
+      }
+    }
+    return renamed;
+  }
+}

@@ -1,0 +1,246 @@
+package org.proc2dbt.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.proc2dbt.bind.Effects;
+import org.proc2dbt.bind.Op;
+import org.proc2dbt.bind.Program;
+import org.proc2dbt.catalog.Catalog;
+import org.proc2dbt.catalog.Routine;
+import org.proc2dbt.plan.Outcome.Status;
+import org.proc2dbt.source.Code;
+import org.proc2dbt.source.Diagnostic;
+import org.proc2dbt.source.Span;
+import org.proc2dbt.sql.TableId;
+
+/** Works out what became of each definition in the input. */
+final class Outcomes {
+  private final Map<Routine, Outcome> outcomes = new HashMap<>();
+
+  /**
+   * For each routine that is only called: the models that hold its steps, and the entries above it.
+   */
+  private final Map<TableId, Set<Model>> inlinedInto = new HashMap<>();
+
+  private final Map<Routine, List<Outcome>> callers = new HashMap<>();
+  private final Set<TableId> writeData = new HashSet<>();
+
+  void add(Job job, JobPlanner planned) {
+    for (Model model : planned.models) {
+      if (model.body instanceof Model.Steps steps) {
+        Stream.concat(steps.ctes().stream(), Stream.of(steps.last()))
+            .forEach(
+                cte ->
+                    inlinedInto
+                        .computeIfAbsent(cte.step().label().routine(), id -> new LinkedHashSet<>())
+                        .add(model));
+      }
+    }
+    planned.triage.outputs.forEach(
+        output ->
+            output
+                .writes()
+                .routines()
+                .forEach(
+                    routine ->
+                        inlinedInto
+                            .computeIfAbsent(routine, id -> new LinkedHashSet<>())
+                            .add(requireNonNull(planned.tables.get(output.table().id())))));
+    for (Program program : job.programs()) {
+      Outcome outcome = ofEntry(program, job, planned);
+      outcomes.put(program.entry(), outcome);
+      program
+          .called()
+          .forEach(
+              callee -> callers.computeIfAbsent(callee, key -> new ArrayList<>()).add(outcome));
+      Op.walk(
+          outcome.needsPerson() ? program.body().body() : List.of(),
+          op -> {
+            if (op instanceof Op.Call call && Effects.of(call.body()).mayChangeData()) {
+              writeData.add(call.routine());
+            }
+          });
+    }
+  }
+
+  private static Outcome ofEntry(Program program, Job job, JobPlanner planned) {
+    Set<TableId> written = Effects.of(List.of(program.body())).tables();
+    List<Model> own =
+        planned.tables.entrySet().stream()
+            .filter(each -> written.contains(each.getKey()))
+            .map(Map.Entry::getValue)
+            .toList();
+    Set<Diagnostic> diagnostics =
+        new TreeSet<>(job.graph().unknownEffects().getOrDefault(program.entry().id(), List.of()));
+    own.stream()
+        .filter(model -> !model.isEnabled())
+        .forEach(model -> diagnostics.addAll(((Model.Disabled) model.body()).reasons()));
+    List<Model> enabled = own.stream().filter(Model::isEnabled).toList();
+    boolean awaitsOrder =
+        !diagnostics.isEmpty()
+            && diagnostics.stream().allMatch(each -> each.code() == Code.RUN_ORDER);
+    Status status =
+        diagnostics.isEmpty()
+            ? (enabled.isEmpty() ? Status.NO_EFFECT : Status.CONVERTED)
+            : enabled.isEmpty() && !awaitsOrder ? Status.MANUAL : Status.PARTIAL;
+    diagnostics.addAll(program.notes());
+    planned.assumptions.stream()
+        .filter(
+            note ->
+                job.programs().size() == 1
+                    || Stream.concat(Stream.of(program.entry()), program.called().stream())
+                        .anyMatch(routine -> isInside(note, routine)))
+        .forEach(diagnostics::add);
+    List<Model> needed =
+        own.isEmpty() && job.programs().size() == 1
+            ? planned.models
+            : Stream.concat(
+                    enabled.stream(), enabled.stream().map(Model::commit).filter(Objects::nonNull))
+                .toList();
+    return new Outcome(
+        program.entry(),
+        program.entry().syntaxError() != null ? Status.UNPARSED : status,
+        true,
+        names(needed),
+        program.parameters(),
+        List.copyOf(diagnostics));
+  }
+
+  private static boolean isInside(Diagnostic diagnostic, Routine routine) {
+    Span span = routine.span();
+    return diagnostic.span().file() == span.file()
+        && diagnostic.span().start() >= span.start()
+        && diagnostic.span().start() < span.end();
+  }
+
+  private static List<String> names(Collection<Model> models) {
+    return Model.withAncestors(models).stream()
+        .sorted(Comparator.comparing(Model::layer).thenComparing(Model::name))
+        .map(Model::name)
+        .toList();
+  }
+
+  void addHeldBack(Program program) {
+    Routine entry = program.entry();
+    outcomes.put(
+        entry,
+        new Outcome(
+            entry,
+            Status.MANUAL,
+            true,
+            List.of(),
+            List.of(),
+            List.of(
+                new Diagnostic(
+                    Code.ONLY_DELETES,
+                    entry.span(),
+                    entry.id() + " only deletes rows, and nothing calls it."))));
+  }
+
+  void addView(Routine view, Model model) {
+    List<Diagnostic> reasons =
+        model.body instanceof Model.Disabled disabled ? disabled.reasons() : List.of();
+    Status status =
+        model.isEnabled()
+            ? Status.CONVERTED
+            : view.syntaxError() != null ? Status.UNPARSED : Status.MANUAL;
+    outcomes.put(
+        view,
+        new Outcome(
+            view,
+            status,
+            true,
+            model.isEnabled() ? names(List.of(model)) : List.of(),
+            List.of(),
+            reasons));
+  }
+
+  List<Outcome> of(Catalog catalog, Set<Routine> skipped) {
+    List<Outcome> all = new ArrayList<>();
+    for (Routine routine : catalog.definitions()) {
+      Routine current = catalog.current(routine);
+      if (outcomes.containsKey(routine)) {
+        all.add(requireNonNull(outcomes.get(routine)));
+      } else if (routine.kind() == Routine.Kind.PROCEDURE) {
+        all.add(
+            current.equals(routine)
+                ? ofOther(routine, skipped.contains(routine))
+                : outcome(
+                    routine,
+                    Status.SUPERSEDED,
+                    true,
+                    List.of(
+                        new Diagnostic(
+                            Code.SUPERSEDED,
+                            routine.span(),
+                            "The definition at "
+                                + current.span().place()
+                                + " replaces this one."))));
+      }
+    }
+    return all;
+  }
+
+  private Outcome ofOther(Routine routine, boolean skipped) {
+    List<Outcome> above = callers.getOrDefault(routine, List.of());
+    Diagnostic syntaxError = routine.syntaxError();
+    if (syntaxError != null) {
+      return outcome(routine, Status.UNPARSED, !above.isEmpty(), List.of(syntaxError));
+    } else if (above.isEmpty()) {
+      return outcome(
+          routine,
+          Status.MANUAL,
+          false,
+          List.of(
+              new Diagnostic(
+                  Code.NOT_SELECTED,
+                  routine.span(),
+                  skipped ? "The settings skip it." : "No selected entry reaches a call of it.")));
+    }
+    Set<Diagnostic> diagnostics = new TreeSet<>();
+    above.forEach(
+        caller ->
+            caller.diagnostics().stream()
+                .filter(each -> isInside(each, routine))
+                .forEach(diagnostics::add));
+    Set<Model> models = inlinedInto.getOrDefault(routine.id(), Set.of());
+    if (models.isEmpty()
+        && writeData.contains(routine.id())
+        && diagnostics.stream().noneMatch(Diagnostic::isError)) {
+      diagnostics.add(
+          new Diagnostic(
+              Code.UPSTREAM_REFUSED,
+              routine.span(),
+              "Its caller " + above.get(0).routine().id() + " is not converted."));
+    }
+    boolean refused = diagnostics.stream().anyMatch(Diagnostic::isError);
+    Status status =
+        models.isEmpty()
+            ? (refused ? Status.MANUAL : Status.NO_EFFECT)
+            : refused ? Status.PARTIAL : Status.CONVERTED;
+    return new Outcome(
+        routine,
+        status,
+        true,
+        models.stream().map(Model::name).sorted().toList(),
+        List.of(),
+        List.copyOf(diagnostics));
+  }
+
+  private static Outcome outcome(
+      Routine routine, Status status, boolean selected, List<Diagnostic> diagnostics) {
+    return new Outcome(routine, status, selected, List.of(), List.of(), diagnostics);
+  }
+}

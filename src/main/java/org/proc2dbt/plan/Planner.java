@@ -1,0 +1,198 @@
+package org.proc2dbt.plan;
+
+import java.util.Collection;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.proc2dbt.bind.Binder;
+import org.proc2dbt.bind.Program;
+import org.proc2dbt.catalog.Catalog;
+import org.proc2dbt.catalog.Routine;
+import org.proc2dbt.catalog.TableDefinition;
+import org.proc2dbt.flow.Flow;
+import org.proc2dbt.settings.Settings;
+import org.proc2dbt.source.Diagnostic;
+import org.proc2dbt.source.Refusal;
+import org.proc2dbt.source.UsageException;
+import org.proc2dbt.sql.Expr;
+import org.proc2dbt.sql.NamedQuery;
+import org.proc2dbt.sql.TableId;
+import org.proc2dbt.sql.Trees;
+
+/** Plans a whole project. */
+public final class Planner {
+  private final Catalog catalog;
+  private final Binder binder;
+  private final Settings settings;
+  private final Flow flow = new Flow();
+  private final Estate estate;
+  private final Outcomes outcomes = new Outcomes();
+
+  public Planner(Catalog catalog, Binder binder, Settings settings) {
+    this.catalog = catalog;
+    this.binder = binder;
+    this.settings = settings;
+    this.estate = new Estate(settings, catalog);
+  }
+
+  /** {@code problems} are findings about files, which the plan passes on. */
+  public Plan plan(List<Diagnostic> problems) {
+    Entries entries = new Entries(catalog, binder, settings);
+    Schedule schedule = new Schedule(binder, flow, entries, settings);
+    List<Job> jobs = schedule.jobs();
+    List<Routine> views =
+        catalog.definitions().stream()
+            .filter(each -> each.kind() == Routine.Kind.VIEW && catalog.current(each).equals(each))
+            .toList();
+    Set<TableId> written =
+        jobs.stream().flatMap(job -> job.graph().written().stream()).collect(Collectors.toSet());
+    List<Program> programs = jobs.stream().flatMap(job -> job.programs().stream()).toList();
+    checkTableNames(
+        Stream.concat(
+                written.stream(),
+                Stream.concat(
+                    views.stream().map(Routine::id),
+                    programs.stream().flatMap(program -> program.logs().stream())))
+            .collect(Collectors.toSet()));
+    if (!settings.isolate()) {
+      estate.name(
+          Stream.concat(written.stream(), views.stream().map(Routine::id))
+              .collect(Collectors.toSet()));
+      programs.forEach(program -> estate.logs.addAll(program.logs()));
+    }
+    for (Job job : jobs) {
+      JobPlanner planner =
+          new JobPlanner(
+              estate,
+              job,
+              job.programs().stream().map(program -> entries.tag(program.entry())).toList(),
+              binder);
+      planner.plan();
+      outcomes.add(job, planner);
+    }
+    schedule.heldBack.forEach(outcomes::addHeldBack);
+    views.forEach(
+        view ->
+            planView(
+                view,
+                entries.isEverything() && !settings.isolate(),
+                settings.isolate() ? Set.of() : written));
+    estate.staging.finish();
+    List<Model> models =
+        Stream.concat(estate.staging.models().stream(), estate.models.stream()).toList();
+    models.forEach(model -> DataTests.addDeclared(model, estate));
+    models.forEach(Planner::waitForCommits);
+    if (settings.estate().snakeCase()) {
+      models.stream()
+          .filter(model -> model.legacyRelation != null)
+          .forEach(model -> model.renamed = Names.snakeCase(model.columns));
+    }
+    List<Diagnostic> diagnostics =
+        Stream.concat(problems.stream(), catalog.diagnostics().stream()).sorted().toList();
+    return new Plan(
+        models,
+        estate.staging.sources(),
+        estate.folders,
+        parameters(programs, models),
+        outcomes.of(catalog, entries.skipped),
+        diagnostics,
+        programs.stream()
+            .flatMap(program -> program.logs().stream())
+            .collect(Collectors.toCollection(TreeSet::new)));
+  }
+
+  private void checkTableNames(Set<TableId> known) {
+    Settings.Estate given = settings.estate();
+    Map<String, Collection<String>> lists =
+        new TreeMap<>(
+            Map.of(
+                "log_tables",
+                given.logTables(),
+                "data_tables",
+                given.dataTables(),
+                "fed_from_outside",
+                given.fedFromOutside(),
+                "materializations",
+                given.materializations().keySet()));
+    lists.forEach(
+        (key, names) -> {
+          for (String name : names) {
+            if (!known.contains(catalog.resolve(name))
+                && !catalog.hasTable(catalog.resolve(name))) {
+              List<String> all =
+                  Stream.concat(known.stream(), catalog.tables().stream().map(TableDefinition::id))
+                      .map(TableId::toString)
+                      .toList();
+              throw new UsageException(
+                  key
+                      + ": the input has no table "
+                      + name
+                      + "."
+                      + UsageException.suggestion(name, all));
+            }
+          }
+        });
+  }
+
+  /** With entries named, a view is converted if they read it, or if it reads what they write. */
+  private void planView(Routine view, boolean everything, Set<TableId> written) {
+    if (!everything && written.isEmpty() && !estate.views.containsKey(view.id())) {
+      return;
+    }
+    boolean wanted = everything || estate.views.containsKey(view.id());
+    try {
+      NamedQuery query = binder.view(view);
+      wanted |= !Collections.disjoint(Flow.tablesUnder(query), written);
+      if (wanted) {
+        outcomes.addView(view, estate.view(flow.view(query)));
+      }
+    } catch (RuntimeException | StackOverflowError failure) {
+      if (wanted) {
+        List<Diagnostic> reasons =
+            failure instanceof Refusal refusal
+                ? refusal.causes()
+                : List.of(Diagnostic.ofFault(view.span(), failure));
+        outcomes.addView(view, new ViewPlanner(estate).disabled(view.id(), view.span(), reasons));
+      }
+    }
+  }
+
+  /** A reader of tables that change together starts only when all of them stand. */
+  private static void waitForCommits(Model model) {
+    for (Model parent : model.parents()) {
+      Model commit = parent.commit;
+      if (commit != null && !commit.folder().equals(model.folder())) {
+        model.after.add(commit);
+      }
+    }
+  }
+
+  private static List<Expr.Parameter> parameters(List<Program> programs, List<Model> models) {
+    Map<String, Expr.Parameter> parameters = new LinkedHashMap<>();
+    programs.forEach(
+        program ->
+            program.parameters().forEach(parameter -> parameters.put(parameter.var(), parameter)));
+    for (Model model : models) {
+      if (model.body instanceof Model.Steps steps) {
+        Stream.concat(steps.ctes().stream(), Stream.of(steps.last()))
+            .forEach(
+                cte ->
+                    Trees.walk(
+                        cte.query(),
+                        node -> {
+                          if (node instanceof Expr.Parameter parameter) {
+                            parameters.putIfAbsent(parameter.var(), parameter);
+                          }
+                        },
+                        query -> {}));
+      }
+    }
+    return List.copyOf(parameters.values());
+  }
+}

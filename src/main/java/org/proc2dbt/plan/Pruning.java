@@ -1,0 +1,143 @@
+package org.proc2dbt.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import org.proc2dbt.flow.Raising;
+import org.proc2dbt.flow.Step;
+import org.proc2dbt.source.Name;
+import org.proc2dbt.sql.Alias;
+import org.proc2dbt.sql.Expr;
+import org.proc2dbt.sql.Exprs;
+import org.proc2dbt.sql.Fn;
+import org.proc2dbt.sql.From;
+import org.proc2dbt.sql.Query;
+import org.proc2dbt.sql.Relation;
+import org.proc2dbt.sql.Select;
+import org.proc2dbt.sql.Trees;
+
+/** Drops the columns that nothing reads. A statement keeps those whose values may make it fail. */
+final class Pruning {
+  final Map<Step, Query> queries = new HashMap<>();
+
+  /** The columns that are read of each step, stored table and view. */
+  final Map<Relation, Set<Name>> needed = new HashMap<>();
+
+  /** {@code steps} are in computing order; {@code whole} ones keep all their columns. */
+  Pruning(List<Step> steps, Collection<Step> whole) {
+    whole.forEach(step -> step.columns().forEach(column -> neededOf(step).add(column.name())));
+    for (int at = steps.size() - 1; at >= 0; at--) {
+      Step step = steps.get(at);
+      Set<Name> wanted = neededOf(step);
+      if (step.mustRun()) {
+        wanted.addAll(raisingColumns(step.query()));
+      }
+      Query query = step.isRecursive() ? step.query() : inner(narrowed(step.query(), wanted));
+      queries.put(step, query);
+      Map<Alias, Set<Name>> read = Trees.columnsRead(query);
+      for (From.Scan scan : Trees.scans(query)) {
+        // One alias may stand for a table and for a step made from it, so not every name is the
+        // scan's.
+        neededOf(scan.relation());
+        read.getOrDefault(scan.alias(), Set.of()).stream()
+            .filter(name -> scan.relation().column(name) != null)
+            .forEach(neededOf(scan.relation())::add);
+      }
+    }
+  }
+
+  Set<Name> neededOf(Relation relation) {
+    return needed.computeIfAbsent(relation, key -> new HashSet<>());
+  }
+
+  Query of(Step step) {
+    return requireNonNull(queries.get(step));
+  }
+
+  static Set<Name> raisingColumns(Query query) {
+    Set<Name> names = new HashSet<>();
+    if (query instanceof Select select) {
+      select.items().stream()
+          .filter(item -> Raising.in(item.value()))
+          .forEach(item -> names.add(item.name()));
+    } else if (query instanceof Query.Values values) {
+      values
+          .rows()
+          .forEach(
+              row ->
+                  IntStream.range(0, row.size())
+                      .filter(at -> Raising.in(row.get(at)))
+                      .forEach(at -> names.add(values.names().get(at))));
+    } else {
+      query.forEach(each -> {}, operand -> names.addAll(raisingColumns(operand)));
+    }
+    return names;
+  }
+
+  private static Query narrowed(Query query, Set<Name> wanted) {
+    if (query instanceof Select select) {
+      List<Query.Item> kept =
+          select.items().stream().filter(item -> wanted.contains(item.name())).toList();
+      if (kept.size() == select.items().size()) {
+        return select;
+      }
+      // Something must be left, and a query that aggregates must go on doing so.
+      Select narrow = select.withItems(kept.isEmpty() ? select.items().subList(0, 1) : kept);
+      return narrow.aggregates() == select.aggregates()
+          ? narrow
+          : narrow.grouped(
+              List.of(),
+              Exprs.test(Fn.GREATER_OR_EQUAL, Expr.Aggregate.countRows(), Exprs.number(0)));
+    } else if (query instanceof Query.Values values) {
+      int[] kept =
+          IntStream.range(0, values.names().size())
+              .filter(
+                  at -> wanted.contains(values.names().get(at)) || (wanted.isEmpty() && at == 0))
+              .toArray();
+      return new Query.Values(
+          IntStream.of(kept).mapToObj(values.names()::get).toList(),
+          values.rows().stream()
+              .map(row -> IntStream.of(kept).mapToObj(row::get).toList())
+              .toList());
+    }
+    return ((Query.SetOperation) query).kind() == Query.SetOperation.Kind.UNION_ALL
+        ? query.map(UnaryOperator.identity(), operand -> narrowed(operand, wanted))
+        : query;
+  }
+
+  /** Narrows the derived tables, outer ones first, and drops any ORDER BY that picks no rows. */
+  private static Query inner(Query query) {
+    if (!(query instanceof Select whole)) {
+      return query.map(UnaryOperator.identity(), Pruning::inner);
+    }
+    Select.Picking picking = whole.picking();
+    Select select =
+        picking.pages() || picking.order().isEmpty()
+            ? whole
+            : whole.picking(new Select.Picking(picking.distinctOn(), List.of(), null, null));
+    From from = select.from();
+    if (from == null || from.leaves().stream().noneMatch(From.Derived.class::isInstance)) {
+      return select;
+    }
+    Map<Alias, Set<Name>> read = Trees.columnsRead(select);
+    return select.withFrom(
+        from.mapLeaves(
+            leaf ->
+                leaf instanceof From.Derived derived
+                    ? new From.Derived(
+                        derived.alias(),
+                        inner(
+                            narrowed(
+                                derived.query(), read.getOrDefault(derived.alias(), Set.of()))),
+                        derived.lateral())
+                    : leaf),
+        select.where());
+  }
+}

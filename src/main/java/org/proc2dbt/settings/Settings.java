@@ -1,0 +1,54 @@
+package org.proc2dbt.settings;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.charset.Charset;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The choices that decide a conversion. Names of procedures and tables are as users write them. */
+public record Settings(
+    List<Path> inputs,
+    Path out,
+    List<String> entries,
+    boolean isolate,
+    String defaultSchema,
+    Charset encoding,
+    Estate estate) {
+
+  /** What only a settings file can say. */
+  public record Estate(
+      @Nullable String database,
+      boolean binaryCollation,
+      List<String> runOrder,
+      List<String> skip,
+      List<String> logTables,
+      List<String> dataTables,
+      List<String> fedFromOutside,
+      Map<String, String> schemas,
+      Map<String, String> databases,
+      Map<String, String> materializations,
+      Map<String, Charset> encodings,
+      boolean snakeCase) {
+    public static final Estate DEFAULT =
+        new Estate(
+            null, false, List.of(), List.of(), List.of(), List.of(), List.of(), Map.of(), Map.of(),
+            Map.of(), Map.of(), false);
+  }
+
+  public static Settings of(List<Path> inputs, Path out) {
+    return new Settings(inputs, out, List.of(), false, "dbo", UTF_8, Estate.DEFAULT);
+  }
+
+  /** The encoding of a file with no byte-order mark: that of the first pattern that it matches. */
+  public Charset encodingOf(Path file) {
+    return estate.encodings.entrySet().stream()
+        .filter(
+            each -> file.getFileSystem().getPathMatcher("glob:**/" + each.getKey()).matches(file))
+        .map(Map.Entry::getValue)
+        .findFirst()
+        .orElse(encoding);
+  }
+}

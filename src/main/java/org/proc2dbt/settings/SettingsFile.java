@@ -1,0 +1,226 @@
+package org.proc2dbt.settings;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.dataformat.yaml.YAMLFactory;
+import java.io.IOException;
+import java.nio.charset.Charset;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.proc2dbt.source.UsageException;
+
+/**
+ * Settings by key, from {@code proc2dbt.yml} and from options laid over it. Every scalar is kept as
+ * its text, so that no name is ever read as a number or a truth value.
+ */
+public final class SettingsFile {
+  public static final String USUAL_NAME = "proc2dbt.yml";
+
+  private static final List<String> KEYS =
+      List.of(
+          "inputs",
+          "out",
+          "dialect",
+          "target",
+          "entries",
+          "isolate",
+          "default_schema",
+          "encoding",
+          "encodings",
+          "database",
+          "collation",
+          "run_order",
+          "skip",
+          "log_tables",
+          "data_tables",
+          "fed_from_outside",
+          "schemas",
+          "databases",
+          "materializations",
+          "snake_case");
+
+  private final Map<String, Object> values = new HashMap<>();
+
+  /** Paths in the file are taken from its own folder. */
+  public static SettingsFile read(Path file) {
+    SettingsFile settings = new SettingsFile();
+    try (JsonParser yaml =
+        new YAMLFactory()
+            .enable(JsonParser.Feature.STRICT_DUPLICATE_DETECTION)
+            .createParser(
+                new org.yaml.snakeyaml.reader.UnicodeReader(Files.newInputStream(file)))) {
+      JsonToken first = yaml.nextToken();
+      if (first != null && first != JsonToken.START_OBJECT) {
+        throw new UsageException(file + ": expected lines of the form `key: value`.");
+      }
+      while (first != null && yaml.nextToken() == JsonToken.FIELD_NAME) {
+        String key = yaml.currentName();
+        if (!KEYS.contains(key)) {
+          throw new UsageException(
+              file
+                  + ":"
+                  + yaml.currentTokenLocation().getLineNr()
+                  + ": unknown key "
+                  + key
+                  + "."
+                  + UsageException.suggestion(key, KEYS));
+        }
+        settings.set(key, value(yaml, key));
+      }
+    } catch (JsonProcessingException e) {
+      throw new UsageException(file + " is not valid YAML: " + e.getOriginalMessage());
+    } catch (IOException e) {
+      throw new UsageException("Cannot read " + file, e);
+    }
+    settings.set(
+        "inputs",
+        settings.list("inputs").stream()
+            .map(path -> file.resolveSibling(path).toString())
+            .toList());
+    settings.set(
+        "out",
+        settings.values.containsKey("out")
+            ? file.resolveSibling(settings.text("out", "")).toString()
+            : null);
+    return settings;
+  }
+
+  private static @Nullable Object value(JsonParser yaml, String key) throws IOException {
+    JsonToken token = yaml.nextToken();
+    if (token.isScalarValue()) {
+      return token == JsonToken.VALUE_NULL || yaml.getText().isEmpty() ? null : yaml.getText();
+    }
+    List<String> list = new ArrayList<>();
+    Map<String, String> map = new LinkedHashMap<>();
+    for (JsonToken next = yaml.nextValue(); !next.isStructEnd(); next = yaml.nextValue()) {
+      if (!next.isScalarValue()) {
+        throw new UsageException(
+            key + ": expected plain values. Put a name that starts with [ in quotes.");
+      }
+      list.add(yaml.getText());
+      map.put(String.valueOf(yaml.currentName()), yaml.getText());
+    }
+    return token == JsonToken.START_ARRAY ? list : map;
+  }
+
+  /** A text, a list of texts or a map of them. Null and an empty list leave the key as it is. */
+  public void set(String key, @Nullable Object value) {
+    if (value != null && !value.equals(List.of())) {
+      values.put(key, value);
+    }
+  }
+
+  public Settings settings() {
+    if (list("inputs").isEmpty() || !values.containsKey("out")) {
+      throw new UsageException(
+          "Give at least one input and --out, on the command line or in " + USUAL_NAME + ".");
+    }
+    choice("dialect", "tsql");
+    choice("target", "duckdb");
+    map("materializations")
+        .forEach((table, kind) -> requireOneOf("materializations", kind, List.of("table", "view")));
+    Map<String, Charset> encodings = new LinkedHashMap<>();
+    map("encodings").forEach((pattern, name) -> encodings.put(glob(pattern), charset(name)));
+    Settings.Estate estate =
+        new Settings.Estate(
+            values.containsKey("database") ? text("database", "") : null,
+            choice("collation", "default", "binary").equals("binary"),
+            list("run_order"),
+            list("skip"),
+            list("log_tables"),
+            list("data_tables"),
+            list("fed_from_outside"),
+            map("schemas"),
+            map("databases"),
+            map("materializations"),
+            encodings,
+            flag("snake_case"));
+    return new Settings(
+        list("inputs").stream().map(SettingsFile::path).toList(),
+        path(text("out", "")),
+        list("entries"),
+        flag("isolate"),
+        text("default_schema", "dbo"),
+        charset(text("encoding", "UTF-8")),
+        estate);
+  }
+
+  private String text(String key, String byDefault) {
+    if (values.getOrDefault(key, byDefault) instanceof String text) {
+      return text;
+    }
+    throw new UsageException(key + ": expected one value.");
+  }
+
+  private List<String> list(String key) {
+    Object value = values.getOrDefault(key, List.of());
+    return value instanceof List<?> list
+        ? list.stream().map(String::valueOf).toList()
+        : List.of(text(key, ""));
+  }
+
+  private Map<String, String> map(String key) {
+    if (!(values.getOrDefault(key, Map.of()) instanceof Map<?, ?> map)) {
+      throw new UsageException(key + ": expected lines of the form `name: value` under it.");
+    }
+    Map<String, String> texts = new LinkedHashMap<>();
+    map.forEach((name, value) -> texts.put(String.valueOf(name), String.valueOf(value)));
+    return texts;
+  }
+
+  private boolean flag(String key) {
+    return Set.of("true", "yes").contains(choice(key, "false", "true", "no", "yes"));
+  }
+
+  /** The first that is allowed is the default. */
+  private String choice(String key, String... allowed) {
+    String value = text(key, allowed[0]).toLowerCase(Locale.ROOT);
+    requireOneOf(key, value, List.of(allowed));
+    return value;
+  }
+
+  private static void requireOneOf(String key, String value, List<String> allowed) {
+    if (!allowed.contains(value)) {
+      throw new UsageException(
+          key + ": " + value + " is not supported. Choose " + String.join(" or ", allowed) + ".");
+    }
+  }
+
+  private static Charset charset(String name) {
+    try {
+      return Charset.forName(name);
+    } catch (IllegalArgumentException e) {
+      throw new UsageException(
+          "Unknown encoding "
+              + name
+              + "."
+              + UsageException.suggestion(name, Charset.availableCharsets().keySet()));
+    }
+  }
+
+  private static String glob(String pattern) {
+    try {
+      java.nio.file.FileSystems.getDefault().getPathMatcher("glob:" + pattern);
+      return pattern;
+    } catch (IllegalArgumentException e) {
+      throw new UsageException("encodings: " + pattern + " is not a valid path pattern.");
+    }
+  }
+
+  private static Path path(String text) {
+    try {
+      return Path.of(text);
+    } catch (java.nio.file.InvalidPathException e) {
+      throw new UsageException(text + " is not a valid path here: " + e.getReason());
+    }
+  }
+}

@@ -1,0 +1,77 @@
+package org.proc2dbt.source;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** Runs work on threads whose stacks are deep enough for long chains of operators and branches. */
+public final class Workers {
+  /** It is only reserved, not used, until a tree is that deep. */
+  private static final long STACK_BYTES = 512L << 20;
+
+  private Workers() {}
+
+  public static <T> T run(Supplier<T> work) {
+    return result(start(work));
+  }
+
+  /** Applies the function on all cores. The results are in the order of the inputs. */
+  public static <T, R> List<R> map(Collection<T> inputs, Function<T, R> function) {
+    List<T> all = List.copyOf(inputs);
+    List<R> results = new ArrayList<>(Collections.nCopies(all.size(), null));
+    AtomicInteger next = new AtomicInteger();
+    Supplier<Boolean> work =
+        () -> {
+          for (int at = next.getAndIncrement(); at < all.size(); at = next.getAndIncrement()) {
+            results.set(at, function.apply(all.get(at)));
+          }
+          return true;
+        };
+    int threads = Math.min(all.size(), Runtime.getRuntime().availableProcessors());
+    Stream.generate(() -> start(work)).limit(threads).toList().forEach(Workers::result);
+    return results;
+  }
+
+  public static <T> void forEach(Collection<T> inputs, Consumer<T> action) {
+    map(
+        inputs,
+        input -> {
+          action.accept(input);
+          return input;
+        });
+  }
+
+  /** Starts work whose result is not needed, and that need not finish. */
+  public static <T> Future<T> start(Supplier<T> work) {
+    FutureTask<T> task = new FutureTask<>(work::get);
+    Thread thread = new Thread(null, task, "proc2dbt", STACK_BYTES);
+    thread.setDaemon(true);
+    thread.start();
+    return task;
+  }
+
+  private static <T> T result(Future<T> task) {
+    try {
+      return task.get();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new IllegalStateException(e);
+    } catch (ExecutionException e) {
+      if (e.getCause() instanceof Error error) {
+        throw error;
+      }
+      throw (RuntimeException) requireNonNull(e.getCause());
+    }
+  }
+}

@@ -1,0 +1,21 @@
+package org.proc2dbt.sql;
+
+import org.proc2dbt.source.Name;
+
+/**
+ * A column of a relation. It is {@code settled} when a warehouse is sure to give it this very type,
+ * as it is for a table's column and is not for a sum.
+ */
+public record Column(Name name, Type type, boolean nullable, boolean settled) {
+  public Column orNull() {
+    return nullable ? this : new Column(name, type, true, settled);
+  }
+
+  public Column notNull() {
+    return new Column(name, type, false, settled);
+  }
+
+  public Column named(Name newName) {
+    return new Column(newName, type, nullable, settled);
+  }
+}

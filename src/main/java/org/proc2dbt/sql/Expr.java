@@ -1,0 +1,368 @@
+package org.proc2dbt.sql;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.proc2dbt.source.Name;
+
+/** A typed value or condition. */
+public sealed interface Expr {
+  Type type();
+
+  /** False only when the value is provably never null. */
+  boolean nullable();
+
+  /** The operands. Those inside a subquery's query are not among them. */
+  default List<Expr> children() {
+    return List.of();
+  }
+
+  default Expr mapChildren(UnaryOperator<Expr> rewrite) {
+    return this;
+  }
+
+  <R> R accept(Visitor<R> visitor);
+
+  /** For passes that must handle every node. */
+  interface Visitor<R> {
+    R literal(Literal literal);
+
+    R column(ColumnRef column);
+
+    R placeholder(Placeholder placeholder);
+
+    R parameter(Parameter parameter);
+
+    R call(Call call);
+
+    R aggregate(Aggregate aggregate);
+
+    R choice(Case choice);
+
+    R cast(Cast cast);
+
+    R subquery(Subquery subquery);
+  }
+
+  /**
+   * The value is a Boolean, a BigDecimal, a String (hex digits, for bytes), a LocalDate, a
+   * LocalTime or a LocalDateTime.
+   */
+  record Literal(@Nullable Object value, Type type) implements Expr {
+    @Override
+    public boolean nullable() {
+      return value == null;
+    }
+
+    @Override
+    public <R> R accept(Visitor<R> visitor) {
+      return visitor.literal(this);
+    }
+  }
+
+  record ColumnRef(Alias alias, Column column) implements Expr {
+    public Name name() {
+      return column.name();
+    }
+
+    @Override
+    public Type type() {
+      return column.type();
+    }
+
+    @Override
+    public boolean nullable() {
+      return column.nullable();
+    }
+
+    @Override
+    public <R> R accept(Visitor<R> visitor) {
+      return visitor.column(this);
+    }
+  }
+
+  /** A value that depends on earlier statements. None is left after the flow stage. */
+  sealed interface Placeholder extends Expr {
+    @Override
+    default <R> R accept(Visitor<R> visitor) {
+      return visitor.placeholder(this);
+    }
+  }
+
+  record VariableRef(Variable variable) implements Placeholder {
+    @Override
+    public Type type() {
+      return variable.type();
+    }
+
+    @Override
+    public boolean nullable() {
+      return true;
+    }
+  }
+
+  /** The next key of a counter, handed out to the rows of one statement in this order. */
+  record NextKey(KeyCounter counter, List<SortKey> order) implements Placeholder {
+    @Override
+    public Type type() {
+      return counter.type();
+    }
+
+    @Override
+    public boolean nullable() {
+      return false;
+    }
+
+    @Override
+    public List<Expr> children() {
+      return SortKey.values(order);
+    }
+
+    @Override
+    public Expr mapChildren(UnaryOperator<Expr> rewrite) {
+      return new NextKey(counter, SortKey.map(order, rewrite));
+    }
+  }
+
+  /** A value given to the build: a dbt var. Without a default it must be given. */
+  record Parameter(String var, Type type, @Nullable Literal defaultValue, String description)
+      implements Expr {
+    @Override
+    public boolean nullable() {
+      return true;
+    }
+
+    @Override
+    public <R> R accept(Visitor<R> visitor) {
+      return visitor.parameter(this);
+    }
+  }
+
+  /** Build one with {@link Exprs#call}, which folds what it can. */
+  record Call(Fn fn, List<Expr> arguments, Type type) implements Expr {
+    public Expr argument(int index) {
+      return arguments.get(index);
+    }
+
+    @Override
+    public boolean nullable() {
+      return switch (fn.nulls()) {
+        case IF_ANY -> arguments.stream().anyMatch(Expr::nullable);
+        case IF_ALL -> arguments.stream().allMatch(Expr::nullable);
+        case NEVER -> false;
+        case MAYBE -> true;
+      };
+    }
+
+    @Override
+    public List<Expr> children() {
+      return arguments;
+    }
+
+    @Override
+    public Expr mapChildren(UnaryOperator<Expr> rewrite) {
+      return Exprs.call(fn, type, Exprs.map(arguments, rewrite));
+    }
+
+    @Override
+    public <R> R accept(Visitor<R> visitor) {
+      return visitor.call(this);
+    }
+  }
+
+  /** An aggregate, or with {@code over} a window function. */
+  record Aggregate(
+      Fn fn,
+      List<Expr> arguments,
+      boolean distinct,
+      boolean ignoreNulls,
+      List<SortKey> order,
+      @Nullable Window over,
+      Type type)
+      implements Expr {
+    public static Aggregate of(Fn fn, Type type, Expr... arguments) {
+      return new Aggregate(fn, List.of(arguments), false, false, List.of(), null, type);
+    }
+
+    public static Aggregate countRows() {
+      return of(Fn.COUNT, Type.INTEGER);
+    }
+
+    public Aggregate over(List<Expr> partition, List<SortKey> windowOrder) {
+      return new Aggregate(
+          fn,
+          arguments,
+          distinct,
+          ignoreNulls,
+          order,
+          new Window(partition, windowOrder, null),
+          type);
+    }
+
+    @Override
+    public boolean nullable() {
+      return fn == Fn.ANY_VALUE ? arguments.get(0).nullable() : fn.nulls() != Fn.Nulls.NEVER;
+    }
+
+    @Override
+    public List<Expr> children() {
+      List<Expr> all = new ArrayList<>(arguments);
+      all.addAll(SortKey.values(order));
+      if (over != null) {
+        all.addAll(over.partition());
+        all.addAll(SortKey.values(over.order()));
+      }
+      return all;
+    }
+
+    @Override
+    public Expr mapChildren(UnaryOperator<Expr> rewrite) {
+      Window window =
+          over == null
+              ? null
+              : new Window(
+                  Exprs.map(over.partition(), rewrite),
+                  SortKey.map(over.order(), rewrite),
+                  over.frame());
+      return new Aggregate(
+          fn,
+          Exprs.map(arguments, rewrite),
+          distinct,
+          ignoreNulls,
+          SortKey.map(order, rewrite),
+          window,
+          type);
+    }
+
+    @Override
+    public <R> R accept(Visitor<R> visitor) {
+      return visitor.aggregate(this);
+    }
+  }
+
+  /** The frame is in standard SQL. */
+  record Window(List<Expr> partition, List<SortKey> order, @Nullable String frame) {}
+
+  /** Build one with {@link Exprs#choose}. */
+  record Case(List<When> arms, Expr otherwise, Type type) implements Expr {
+    public List<Expr> results() {
+      return Stream.concat(arms.stream().map(When::result), Stream.of(otherwise)).toList();
+    }
+
+    public Expr mapResults(Type newType, UnaryOperator<Expr> rewrite) {
+      List<When> mapped =
+          arms.stream().map(arm -> new When(arm.condition(), rewrite.apply(arm.result()))).toList();
+      return Exprs.choose(mapped, rewrite.apply(otherwise), newType);
+    }
+
+    @Override
+    public boolean nullable() {
+      return otherwise.nullable() || arms.stream().anyMatch(arm -> arm.result().nullable());
+    }
+
+    @Override
+    public List<Expr> children() {
+      return Stream.concat(arms.stream().map(When::condition), results().stream()).toList();
+    }
+
+    @Override
+    public Expr mapChildren(UnaryOperator<Expr> rewrite) {
+      List<When> mapped =
+          arms.stream()
+              .map(arm -> new When(rewrite.apply(arm.condition()), rewrite.apply(arm.result())))
+              .toList();
+      return Exprs.choose(mapped, rewrite.apply(otherwise), type);
+    }
+
+    @Override
+    public <R> R accept(Visitor<R> visitor) {
+      return visitor.choice(this);
+    }
+  }
+
+  record When(Expr condition, Expr result) {}
+
+  /** A conversion on which all warehouses agree. Numbers round half away from zero. */
+  record Cast(Expr operand, Type type, Mode mode) implements Expr {
+    /** Why the cast is there. */
+    public enum Mode {
+      /** It only tells binding the new type. The warehouse needs no telling. */
+      IMPLIED,
+      /** It is needed unless the operand's type is settled and stored alike. */
+      SETTLING,
+      /** It fails on a value that does not fit. */
+      NARROWING,
+      /** It gives null for a value that does not fit. */
+      LENIENT
+    }
+
+    @Override
+    public boolean nullable() {
+      return mode == Mode.LENIENT || operand.nullable();
+    }
+
+    @Override
+    public List<Expr> children() {
+      return List.of(operand);
+    }
+
+    @Override
+    public Expr mapChildren(UnaryOperator<Expr> rewrite) {
+      return new Cast(rewrite.apply(operand), type, mode);
+    }
+
+    @Override
+    public <R> R accept(Visitor<R> visitor) {
+      return visitor.cast(this);
+    }
+  }
+
+  /** With {@code ANY} and {@code ALL}, the operand is compared with the query's one column. */
+  record Subquery(Kind kind, Query query, @Nullable Expr operand, Fn comparison) implements Expr {
+    /** What is asked of the query. */
+    public enum Kind {
+      VALUE,
+      EXISTS,
+      ANY,
+      ALL
+    }
+
+    public static Subquery value(Query query) {
+      return new Subquery(Kind.VALUE, query, null, Fn.EQUAL);
+    }
+
+    public Subquery withQuery(Query newQuery) {
+      return new Subquery(kind, newQuery, operand, comparison);
+    }
+
+    @Override
+    public Type type() {
+      return kind == Kind.VALUE ? query.firstType() : Type.BOOLEAN;
+    }
+
+    @Override
+    public boolean nullable() {
+      return kind != Kind.EXISTS
+          && (kind != Kind.VALUE
+              || !Uniqueness.hasExactlyOneRow(query)
+              || query.columns().get(0).nullable());
+    }
+
+    @Override
+    public List<Expr> children() {
+      return operand == null ? List.of() : List.of(operand);
+    }
+
+    @Override
+    public Expr mapChildren(UnaryOperator<Expr> rewrite) {
+      return operand == null ? this : new Subquery(kind, query, rewrite.apply(operand), comparison);
+    }
+
+    @Override
+    public <R> R accept(Visitor<R> visitor) {
+      return visitor.subquery(this);
+    }
+  }
+}

@@ -1,0 +1,278 @@
+package org.proc2dbt.sql;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Every operator and function, declared once by what it means. Dialects say which of these a
+ * built-in amounts to; targets say how each is spelled.
+ */
+public enum Fn {
+  // Logic. AND and OR take any number of operands.
+  AND,
+  OR,
+  NOT,
+  IS_TRUE(Nulls.NEVER),
+  IS_NOT_TRUE(Nulls.NEVER),
+  IS_NULL(Nulls.NEVER),
+  IS_NOT_NULL(Nulls.NEVER),
+  EQUAL,
+  NOT_EQUAL,
+  LESS,
+  LESS_OR_EQUAL,
+  GREATER,
+  GREATER_OR_EQUAL,
+  /** Equal, or both null. */
+  SAME(Nulls.NEVER),
+  DIFFERENT(Nulls.NEVER),
+  BETWEEN,
+  NOT_BETWEEN,
+  IN,
+  NOT_IN,
+  /** With % and _ alone: no classes and no escape. */
+  LIKE,
+  NOT_LIKE,
+  /** The whole text matches a regular expression. */
+  MATCHES,
+  /**
+   * LIKE with [a-z] classes. A third operand says whether the text's trailing blanks are spared.
+   */
+  LIKE_WITH_CLASSES,
+
+  // Choice
+  COALESCE(Nulls.IF_ALL),
+  NULLIF(Nulls.MAYBE),
+  /** These two pass over nulls. */
+  GREATEST(Nulls.IF_ALL),
+  LEAST(Nulls.IF_ALL),
+
+  // Numbers
+  ADD,
+  SUBTRACT,
+  MULTIPLY,
+  NEGATE,
+  DIVIDE_FLOATING,
+  /** Drops the fraction. */
+  DIVIDE_WHOLE,
+  /** Exact to the scale of its type, and cut there. The operands' scales follow them. */
+  DIVIDE_EXACT,
+  /** Has the sign of the dividend. */
+  REMAINDER,
+  BIT_AND,
+  BIT_OR,
+  BIT_XOR,
+  BIT_NOT,
+  ABS,
+  SIGN,
+  FLOOR,
+  CEILING,
+  /** Half away from zero. */
+  ROUND,
+  TRUNCATE,
+  POWER,
+  SQRT,
+  EXP,
+  LN,
+  LOG10,
+  SIN,
+  COS,
+  TAN,
+  ASIN,
+  ACOS,
+  ATAN,
+  ATAN2,
+  PI,
+
+  // Text. Positions count characters from 1.
+  JOIN_TEXT,
+  /** Takes null as empty. */
+  CONCAT(Nulls.NEVER),
+  /** Passes over nulls; the separator comes first. */
+  CONCAT_WITH(Nulls.NEVER),
+  LENGTH,
+  LOWER,
+  UPPER,
+  STRIP_ACCENTS,
+  /** These three remove any of the characters in their second operand. */
+  TRIM,
+  TRIM_START,
+  TRIM_END,
+  /** These two also cut to the length. */
+  PAD_START,
+  PAD_END,
+  /** No length of these three is below zero. */
+  LEFT,
+  RIGHT,
+  /** Places before the first character count towards the length. */
+  SUBSTRING,
+  /** Where the second operand first stands in the first, or 0. */
+  POSITION,
+  REPLACE,
+  TRANSLATE,
+  /** Text, pattern, replacement, flags. */
+  REGEX_REPLACE,
+  /** Text, pattern, group; empty when nothing matches. */
+  REGEX_EXTRACT,
+  REGEX_QUOTE,
+  REVERSE,
+  REPEAT,
+  CHARACTER,
+  CODE_POINT,
+  /**
+   * Sorts by code point as the operand does in a dictionary. The second operand names the rules.
+   */
+  SORT_KEY,
+  /** With a printf pattern first. */
+  FORMAT_NUMBER,
+  /** With a strftime pattern second. */
+  FORMAT_MOMENT,
+  /** Reads text as the call's type. A second operand gives the order of a date's parts. */
+  FROM_TEXT(Trait.RAISES),
+  TRY_FROM_TEXT(Nulls.MAYBE),
+
+  // Dates and times. A unit is a text literal, and comes first.
+  /** The start of the build in the legacy server's zone. */
+  CLOCK,
+  CLOCK_UTC,
+  /** Unit, count, moment. A month that is too short gives its last day. */
+  ADD_UNITS,
+  /** Unit, from, to: how many boundaries of the unit lie between. */
+  BOUNDARIES,
+  /** The unit {@code dow} counts from Sunday as 0. */
+  PART,
+  START_OF,
+  LAST_DAY,
+  MAKE_DATE,
+  /** Rounds to the precision of the call's type. */
+  ROUND_MOMENT,
+  /** The three-hundredths of a second that a DATETIME's milliseconds stand for. */
+  WIDEN_MOMENT,
+
+  NEW_UUID(Trait.VOLATILE),
+  /** True until the model that is being built has stored rows of its own. */
+  FIRST_BUILD,
+
+  // These give several rows, and stand alone in a select list.
+  /** Text, separator. */
+  SPLIT(Nulls.NEVER),
+  /** First, last, step. */
+  SERIES(Nulls.NEVER),
+
+  // Guards: each stops the build where the legacy engine raises an error. A subject comes last.
+  /** True, unless its condition holds. */
+  FAIL_IF(Nulls.NEVER, Trait.RAISES),
+  REQUIRED(Nulls.NEVER, Trait.RAISES),
+  /** Text, length. Blanks past the length are dropped. */
+  FIT_TEXT(Trait.RAISES),
+  /** Rounds to the call's type. */
+  FIT_NUMBER(Trait.RAISES),
+  /** Rounds to the call's type, whose range of years is short. */
+  FIT_MOMENT(Trait.RAISES),
+  /** The divisor; then the dividend, if that may be null, since null divides by zero. */
+  DIVISOR(Nulls.MAYBE, Trait.RAISES),
+  NOT_NEGATIVE(Trait.RAISES),
+
+  // Aggregates and windows
+  COUNT(Nulls.NEVER),
+  SUM(Nulls.MAYBE),
+  MIN(Nulls.MAYBE),
+  MAX(Nulls.MAYBE),
+  /** Value, key. */
+  MIN_BY(Nulls.MAYBE),
+  MAX_BY(Nulls.MAYBE),
+  ANY_VALUE(Nulls.MAYBE, Trait.ARBITRARY),
+  AVERAGE(Nulls.MAYBE),
+  STDDEV_SAMPLE(Nulls.MAYBE),
+  STDDEV_POPULATION(Nulls.MAYBE),
+  VARIANCE_SAMPLE(Nulls.MAYBE),
+  VARIANCE_POPULATION(Nulls.MAYBE),
+  STRING_AGG(Nulls.MAYBE, Trait.ARBITRARY),
+  ROW_NUMBER(Nulls.NEVER, Trait.ARBITRARY),
+  RANK(Nulls.NEVER),
+  DENSE_RANK(Nulls.NEVER),
+  NTILE(Nulls.NEVER, Trait.ARBITRARY),
+  PERCENT_RANK(Nulls.NEVER),
+  CUME_DIST(Nulls.NEVER),
+  LAG(Nulls.MAYBE, Trait.ARBITRARY),
+  LEAD(Nulls.MAYBE, Trait.ARBITRARY),
+  FIRST_VALUE(Nulls.MAYBE, Trait.ARBITRARY),
+  LAST_VALUE(Nulls.MAYBE, Trait.ARBITRARY);
+
+  /** When the result can be null. */
+  public enum Nulls {
+    IF_ANY,
+    IF_ALL,
+    NEVER,
+    MAYBE
+  }
+
+  /** What keeps a call from being moved, dropped or evaluated twice. */
+  public enum Trait {
+    NONE,
+    RAISES,
+    /** Gives a new value each time. */
+    VOLATILE,
+    /** May choose differently between tied rows each time. */
+    ARBITRARY
+  }
+
+  private final Nulls nulls;
+  private final Trait trait;
+
+  Fn() {
+    this(Nulls.IF_ANY, Trait.NONE);
+  }
+
+  Fn(Nulls nulls) {
+    this(nulls, Trait.NONE);
+  }
+
+  Fn(Trait trait) {
+    this(Nulls.IF_ANY, trait);
+  }
+
+  Fn(Nulls nulls, Trait trait) {
+    this.nulls = nulls;
+    this.trait = trait;
+  }
+
+  public Nulls nulls() {
+    return nulls;
+  }
+
+  public Trait trait() {
+    return trait;
+  }
+
+  /** The test that is false where this one is true, and null where this one is. */
+  public @Nullable Fn opposite() {
+    return switch (this) {
+      case IS_TRUE -> IS_NOT_TRUE;
+      case IS_NOT_TRUE -> IS_TRUE;
+      case IS_NULL -> IS_NOT_NULL;
+      case IS_NOT_NULL -> IS_NULL;
+      case EQUAL -> NOT_EQUAL;
+      case NOT_EQUAL -> EQUAL;
+      case LESS -> GREATER_OR_EQUAL;
+      case LESS_OR_EQUAL -> GREATER;
+      case GREATER -> LESS_OR_EQUAL;
+      case GREATER_OR_EQUAL -> LESS;
+      case SAME -> DIFFERENT;
+      case DIFFERENT -> SAME;
+      case BETWEEN -> NOT_BETWEEN;
+      case NOT_BETWEEN -> BETWEEN;
+      case IN -> NOT_IN;
+      case NOT_IN -> IN;
+      case LIKE -> NOT_LIKE;
+      case NOT_LIKE -> LIKE;
+      default -> null;
+    };
+  }
+
+  public boolean givesRows() {
+    return this == SPLIT || this == SERIES;
+  }
+
+  public boolean isComparison() {
+    return compareTo(EQUAL) >= 0 && compareTo(GREATER_OR_EQUAL) <= 0;
+  }
+}

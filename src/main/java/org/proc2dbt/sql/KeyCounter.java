@@ -1,0 +1,22 @@
+package org.proc2dbt.sql;
+
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.proc2dbt.source.Name;
+
+/** An IDENTITY or a sequence. {@code fills} lists the columns that are known to hold its keys. */
+public record KeyCounter(TableId id, Type type, long start, long step, List<Filled> fills) {
+  /** The table is looked up when it is needed, since it may have this counter as a default. */
+  public record Filled(Supplier<Table> table, Name column) {}
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof KeyCounter counter && id.equals(counter.id);
+  }
+
+  @Override
+  public int hashCode() {
+    return id.hashCode();
+  }
+}

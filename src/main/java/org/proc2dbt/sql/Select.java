@@ -1,0 +1,195 @@
+package org.proc2dbt.sql;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+import org.proc2dbt.source.Name;
+
+/** One SELECT. A condition that is absent is {@link Exprs#TRUE}. */
+public record Select(
+    List<Item> items,
+    @Nullable From from,
+    Expr where,
+    List<Expr> groupBy,
+    Expr having,
+    Expr qualify,
+    Picking picking)
+    implements Query {
+
+  /**
+   * Which of the computed rows are kept: one for each value of {@code distinctOn}, unless that is
+   * empty, and then a page of them.
+   */
+  public record Picking(
+      List<Expr> distinctOn, List<SortKey> order, @Nullable Expr limit, @Nullable Expr offset) {
+    public static final Picking ALL = new Picking(List.of(), List.of(), null, null);
+
+    public static Picking onePer(List<Expr> keys) {
+      return keys.isEmpty() ? first(List.of()) : new Picking(keys, List.of(), null, null);
+    }
+
+    public static Picking first(List<SortKey> order) {
+      return new Picking(List.of(), order, Exprs.number(1), null);
+    }
+
+    public boolean keepsAll() {
+      return distinctOn.isEmpty() && !pages();
+    }
+
+    public boolean pages() {
+      return limit != null || offset != null;
+    }
+
+    Picking map(UnaryOperator<Expr> rewrite) {
+      return keepsAll() && order.isEmpty()
+          ? ALL
+          : new Picking(
+              Exprs.map(distinctOn, rewrite),
+              SortKey.map(order, rewrite),
+              limit == null ? null : rewrite.apply(limit),
+              offset == null ? null : rewrite.apply(offset));
+    }
+  }
+
+  public static Select of(List<Item> items, @Nullable From from) {
+    return new Select(items, from, Exprs.TRUE, List.of(), Exprs.TRUE, Exprs.TRUE, Picking.ALL);
+  }
+
+  public static Select of(String name, Expr value, @Nullable From from) {
+    return of(List.of(new Item(new Name(name), value)), from);
+  }
+
+  public static Select all(From.Leaf from) {
+    return of(from.alias().items(from.columns()), from);
+  }
+
+  public static Select all(Relation relation) {
+    return all(From.Scan.of(relation));
+  }
+
+  /** A query as a SELECT whose items can be replaced by expressions over them. */
+  public static Select open(Query query, String alias) {
+    return query instanceof Select select && !select.picking.pages()
+        ? select
+        : around(query, alias);
+  }
+
+  /** A query as a SELECT to which a WHERE, an aggregate or a window can be added. */
+  public static Select plain(Query query, String alias) {
+    return query instanceof Select select && select.isPlain() ? select : around(query, alias);
+  }
+
+  public static Select around(Query query, String alias) {
+    return all(new From.Derived(Alias.named(alias), query, false));
+  }
+
+  /** Each row of the result comes from one row that FROM and WHERE give, and from that alone. */
+  public boolean isPlain() {
+    return groupBy.isEmpty()
+        && Exprs.isTrue(having)
+        && Exprs.isTrue(qualify)
+        && picking.keepsAll()
+        && !multipliesRows()
+        && items.stream()
+            .noneMatch(
+                item -> Trees.anyOutsideSubqueries(item.value(), Expr.Aggregate.class::isInstance));
+  }
+
+  public boolean multipliesRows() {
+    return items.size() == 1
+        && items.get(0).value() instanceof Expr.Call call
+        && call.fn().givesRows();
+  }
+
+  public boolean aggregates() {
+    return !groupBy.isEmpty()
+        || !Exprs.isTrue(having)
+        || items.stream()
+            .anyMatch(item -> Trees.anyOutsideSubqueries(item.value(), Exprs::isAggregate));
+  }
+
+  public List<Expr> values() {
+    return items.stream().map(Item::value).toList();
+  }
+
+  public Select withItems(List<Item> newItems) {
+    return new Select(newItems, from, where, groupBy, having, qualify, picking);
+  }
+
+  public Select withFrom(@Nullable From newFrom, Expr newWhere) {
+    return new Select(items, newFrom, newWhere, groupBy, having, qualify, picking);
+  }
+
+  public Select filtered(Expr condition) {
+    return withFrom(from, Exprs.and(where, condition));
+  }
+
+  public Select grouped(List<Expr> keys, Expr newHaving) {
+    return new Select(items, from, where, keys, newHaving, qualify, picking);
+  }
+
+  public Select qualified(Expr condition) {
+    return new Select(items, from, where, groupBy, having, Exprs.and(qualify, condition), picking);
+  }
+
+  public Select picking(Picking newPicking) {
+    return new Select(items, from, where, groupBy, having, qualify, newPicking);
+  }
+
+  /** Rewrites the expressions that are evaluated after any grouping. */
+  public Select mapResults(UnaryOperator<Expr> rewrite) {
+    List<Item> mapped = new ArrayList<>(items.size());
+    items.forEach(item -> mapped.add(item.with(rewrite.apply(item.value()))));
+    return new Select(
+        mapped,
+        from,
+        where,
+        groupBy,
+        rewrite.apply(having),
+        rewrite.apply(qualify),
+        picking.map(rewrite));
+  }
+
+  @Override
+  public List<Column> columns() {
+    return items.stream().map(Item::column).toList();
+  }
+
+  @Override
+  public Type firstType() {
+    return items.get(0).value().type();
+  }
+
+  @Override
+  public Select map(UnaryOperator<Expr> onExpr, UnaryOperator<Query> onQuery) {
+    From mapped = from == null ? null : from.map(onExpr, onQuery);
+    return new Select(
+            items,
+            mapped,
+            onExpr.apply(where),
+            Exprs.map(groupBy, onExpr),
+            having,
+            qualify,
+            picking)
+        .mapResults(onExpr);
+  }
+
+  @Override
+  public void forEach(Consumer<Expr> onExpr, Consumer<Query> onQuery) {
+    if (from != null) {
+      from.forEach(onExpr, onQuery);
+    }
+    items.forEach(item -> onExpr.accept(item.value()));
+    groupBy.forEach(onExpr);
+    picking.distinctOn.forEach(onExpr);
+    picking.order.forEach(key -> onExpr.accept(key.value()));
+    for (Expr clause : Arrays.asList(where, having, qualify, picking.limit, picking.offset)) {
+      if (clause != null) {
+        onExpr.accept(clause);
+      }
+    }
+  }
+}

@@ -1,0 +1,100 @@
+package org.proc2dbt.sql;
+
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.proc2dbt.source.Name;
+
+/** A legacy table as its DDL stands at one point of a run. Its expressions read {@link #row}. */
+public final class Table implements Relation {
+  /** No two rows that meet the filter agree on the columns, nulls included. */
+  public record Key(List<Name> columns, Expr filter) {}
+
+  /** No row makes the condition false. A trusted one also holds for the rows already there. */
+  public record Check(String text, Expr condition, boolean trusted) {}
+
+  /** A foreign key. Both tables are looked up when they are needed, since they may be the same. */
+  public record Link(
+      Supplier<Table> child,
+      List<Name> columns,
+      Supplier<Table> parent,
+      List<Name> parentColumns,
+      boolean trusted) {}
+
+  /** What the legacy engine enforces or fills in. */
+  public record Rules(
+      List<Key> keys,
+      List<Check> checks,
+      List<Link> parents,
+      List<Query.Item> computed,
+      @Nullable KeyCounter identity) {
+    public static final Rules NONE = new Rules(List.of(), List.of(), List.of(), List.of(), null);
+  }
+
+  private final TableId id;
+  private final List<Column> columns;
+  private final Map<Name, Column> byName = new HashMap<>();
+  private final Alias row;
+  private final Rules rules;
+
+  public Table(TableId id, List<Column> columns, Alias row, Rules rules) {
+    this.id = id;
+    this.columns = columns;
+    this.row = row;
+    this.rules = rules;
+    columns.forEach(column -> byName.put(column.name(), column));
+  }
+
+  public static Table plain(TableId id, List<Column> columns) {
+    return new Table(id, columns, new Alias(id.name(), false), Rules.NONE);
+  }
+
+  public TableId id() {
+    return id;
+  }
+
+  public Alias row() {
+    return row;
+  }
+
+  public Rules rules() {
+    return rules;
+  }
+
+  /** The columns that statements write: all but the computed ones. */
+  public List<Column> storedColumns() {
+    if (rules.computed.isEmpty()) {
+      return columns;
+    }
+    Set<Name> computed = rules.computed.stream().map(Query.Item::name).collect(Collectors.toSet());
+    return columns.stream().filter(column -> !computed.contains(column.name())).toList();
+  }
+
+  @Override
+  public Name name() {
+    return id.name();
+  }
+
+  @Override
+  public List<Column> columns() {
+    return columns;
+  }
+
+  @Override
+  public @Nullable Column column(Name name) {
+    return byName.get(name);
+  }
+
+  @Override
+  public List<Set<Name>> uniqueOn() {
+    return rules.keys.stream()
+        .filter(key -> Exprs.isTrue(key.filter))
+        .<Set<Name>>map(key -> new LinkedHashSet<>(key.columns))
+        .toList();
+  }
+}

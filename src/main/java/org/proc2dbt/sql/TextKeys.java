@@ -1,0 +1,93 @@
+package org.proc2dbt.sql;
+
+import org.proc2dbt.sql.Expr.Call;
+import org.proc2dbt.sql.Type.Collation;
+
+/** Spells out a collation: texts are equal under it exactly when their keys are the same. */
+public final class TextKeys {
+  private static final Expr BLANK = Exprs.text(" ");
+
+  private TextKeys() {}
+
+  /** Any value that is not text is its own key. */
+  public static Expr of(Expr value) {
+    return of(value, value.type().collation());
+  }
+
+  public static Expr of(Expr value, Collation collation) {
+    return value.type().isText() ? folded(unpadded(value, collation), collation) : value;
+  }
+
+  /** A key that also sorts as the collation does. */
+  public static Expr sorting(Expr value, Type type) {
+    Expr key = of(value, type.collation());
+    if (!type.isText()
+        || type.collation() == Collation.EXACT
+        || type.collation() == Collation.BINARY) {
+      return key;
+    }
+    return Exprs.call(
+        Fn.SORT_KEY,
+        Type.TEXT.withCollation(Collation.EXACT),
+        key,
+        Exprs.text(type.isNational() ? "nvarchar" : "varchar"));
+  }
+
+  /** Removes differences of case and accent, and keeps every character in its place. */
+  public static Expr folded(Expr text, Collation collation) {
+    if (collation != Collation.CASE_BLIND && collation != Collation.ACCENT_BLIND) {
+      return text;
+    }
+    Expr lower = Exprs.call(Fn.LOWER, text.type(), withoutCaseChange(text));
+    return collation == Collation.ACCENT_BLIND
+        ? Exprs.call(Fn.STRIP_ACCENTS, text.type(), lower)
+        : lower;
+  }
+
+  private static Expr withoutCaseChange(Expr text) {
+    return Exprs.bare(text) instanceof Call call && (call.fn() == Fn.LOWER || call.fn() == Fn.UPPER)
+        ? call.argument(0)
+        : text;
+  }
+
+  public static Expr unpadded(Expr text, Collation collation) {
+    return collation == Collation.EXACT || !mayEndInBlank(text)
+        ? text
+        : Exprs.call(Fn.TRIM_END, text.type(), text, BLANK);
+  }
+
+  private static boolean mayEndInBlank(Expr text) {
+    if (Exprs.bare(text) instanceof Call call) {
+      return switch (call.fn()) {
+        case TRIM, TRIM_END -> !" ".equals(Exprs.textIn(call.argument(1)));
+        case LOWER, UPPER, TRIM_START -> mayEndInBlank(call.argument(0));
+        default -> true;
+      };
+    }
+    return !(Exprs.bare(text) instanceof Expr.Cast cast && !cast.operand().type().isText());
+  }
+
+  /** Whether folding the case of other texts could change how they compare with this one. */
+  public static boolean hasLetters(String text) {
+    return text.chars()
+        .anyMatch(
+            each -> Character.toLowerCase(each) != Character.toUpperCase(each) || each == 'ß');
+  }
+
+  /** The value that this is the key of, under that value's own collation; else the key itself. */
+  public static Expr valueOf(Expr key) {
+    Expr value = Exprs.bare(key);
+    while (value instanceof Call call
+        && (call.fn() == Fn.LOWER || call.fn() == Fn.STRIP_ACCENTS || call.fn() == Fn.TRIM_END)) {
+      value = Exprs.bare(call.argument(0));
+      if (of(value).equals(key)) {
+        return value;
+      }
+    }
+    return Exprs.bare(key);
+  }
+
+  public static Expr equal(Fn comparison, Expr left, Expr right) {
+    return Exprs.test(comparison, of(left), of(right, left.type().collation()));
+  }
+}

@@ -1,0 +1,158 @@
+package org.proc2dbt.sql;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import org.proc2dbt.source.Name;
+import org.proc2dbt.sql.Expr.ColumnRef;
+import org.proc2dbt.sql.Expr.Subquery;
+
+/** Walks and rewrites whole trees, subqueries included. A scanned relation is never entered. */
+public final class Trees {
+  private Trees() {}
+
+  public static void walk(Query query, Consumer<Expr> onExpr, Consumer<Query> onQuery) {
+    onQuery.accept(query);
+    query.forEach(each -> walk(each, onExpr, onQuery), each -> walk(each, onExpr, onQuery));
+  }
+
+  public static void walk(Expr expr, Consumer<Expr> onExpr, Consumer<Query> onQuery) {
+    onExpr.accept(expr);
+    for (Expr child : expr.children()) {
+      walk(child, onExpr, onQuery);
+    }
+    if (expr instanceof Subquery subquery) {
+      walk(subquery.query(), onExpr, onQuery);
+    }
+  }
+
+  public static boolean any(Query query, Predicate<Expr> test) {
+    boolean[] found = {false};
+    walk(query, each -> found[0] = found[0] || test.test(each), each -> {});
+    return found[0];
+  }
+
+  public static boolean any(Expr expr, Predicate<Expr> test) {
+    return anyOutsideSubqueries(
+        expr,
+        each ->
+            test.test(each) || (each instanceof Subquery subquery && any(subquery.query(), test)));
+  }
+
+  public static boolean anyOutsideSubqueries(Expr expr, Predicate<Expr> test) {
+    if (test.test(expr)) {
+      return true;
+    }
+    for (Expr child : expr.children()) {
+      if (anyOutsideSubqueries(child, test)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  public static int size(Expr expr) {
+    int[] size = {0};
+    walk(expr, each -> size[0]++, each -> {});
+    return size[0];
+  }
+
+  /** In the order in which they are written. */
+  public static List<From.Scan> scans(Query query) {
+    List<From.Scan> scans = new ArrayList<>();
+    walk(
+        query,
+        each -> {},
+        each -> {
+          if (each instanceof Select select && select.from() != null) {
+            for (From.Leaf leaf : select.from().leaves()) {
+              if (leaf instanceof From.Scan scan) {
+                scans.add(scan);
+              }
+            }
+          }
+        });
+    return scans;
+  }
+
+  public static Map<Alias, Set<Name>> columnsRead(Query query) {
+    Map<Alias, Set<Name>> read = new HashMap<>();
+    walk(
+        query,
+        each -> {
+          if (each instanceof ColumnRef ref) {
+            read.computeIfAbsent(ref.alias(), alias -> new HashSet<>()).add(ref.name());
+          }
+        },
+        each -> {});
+    return read;
+  }
+
+  /** In order of first use, each once. */
+  public static List<ColumnRef> columnsOf(Set<Alias> aliases, List<Expr> exprs) {
+    Map<List<Object>, ColumnRef> found = new LinkedHashMap<>();
+    for (Expr expr : exprs) {
+      walk(
+          expr,
+          each -> {
+            if (each instanceof ColumnRef ref && aliases.contains(ref.alias())) {
+              found.putIfAbsent(List.of(ref.alias(), ref.name()), ref);
+            }
+          },
+          each -> {});
+    }
+    return List.copyOf(found.values());
+  }
+
+  public static boolean reads(Expr expr, Set<Alias> aliases) {
+    return any(expr, each -> each instanceof ColumnRef ref && aliases.contains(ref.alias()));
+  }
+
+  /** Whether this one node may stop the build. */
+  public static boolean raises(Expr node) {
+    return (node instanceof Expr.Call call && call.fn().trait() == Fn.Trait.RAISES)
+        || (node instanceof Expr.Cast cast && cast.mode() == Expr.Cast.Mode.NARROWING);
+  }
+
+  /** Rewrites children first, then their parent. */
+  public static Expr rewrite(Expr expr, UnaryOperator<Expr> rule) {
+    Expr mapped = expr.mapChildren(child -> rewrite(child, rule));
+    return rule.apply(
+        expr instanceof Subquery && mapped instanceof Subquery subquery
+            ? subquery.withQuery(rewrite(subquery.query(), rule))
+            : mapped);
+  }
+
+  public static Query rewrite(Query query, UnaryOperator<Expr> rule) {
+    return query.map(each -> rewrite(each, rule), each -> rewrite(each, rule));
+  }
+
+  /** Replaces the columns of one alias. */
+  public static Expr substitute(Expr expr, Alias alias, Function<ColumnRef, Expr> replacement) {
+    return rewrite(
+        expr,
+        each ->
+            each instanceof ColumnRef ref && ref.alias() == alias ? replacement.apply(ref) : each);
+  }
+
+  /** Rewrites every query in a tree, inner ones first. */
+  public static Query rewriteQueries(Query query, UnaryOperator<Query> rule) {
+    return rule.apply(
+        query.map(each -> rewriteQueries(each, rule), each -> rewriteQueries(each, rule)));
+  }
+
+  public static Expr rewriteQueries(Expr expr, UnaryOperator<Query> rule) {
+    Expr mapped = expr.mapChildren(child -> rewriteQueries(child, rule));
+    return expr instanceof Subquery && mapped instanceof Subquery subquery
+        ? subquery.withQuery(rewriteQueries(subquery.query(), rule))
+        : mapped;
+  }
+}

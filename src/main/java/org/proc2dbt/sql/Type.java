@@ -1,0 +1,165 @@
+package org.proc2dbt.sql;
+
+import java.util.Locale;
+
+/**
+ * A value's type. The size is a precision or a length; the scale counts digits after the point, of
+ * a number or of a second.
+ */
+public record Type(Kind kind, int size, int scale, Collation collation) {
+  /** In rising order of precedence: where two kinds meet, the later one wins. */
+  public enum Kind {
+    NULL,
+    BINARY,
+    CHAR,
+    VARCHAR,
+    NCHAR,
+    NVARCHAR,
+    UUID,
+    BOOLEAN,
+    /** From 0 to 255. */
+    TINYINT,
+    SMALLINT,
+    INTEGER,
+    BIGINT,
+    MONEY,
+    DECIMAL,
+    REAL,
+    DOUBLE,
+    TIME,
+    DATE,
+    /** In whole minutes. */
+    SMALLDATETIME,
+    /** In three-hundredths of a second. */
+    DATETIME,
+    TIMESTAMP,
+    /** A value that can be carried from table to table, and nothing more. */
+    OPAQUE
+  }
+
+  /** Which differences between two texts count. Trailing blanks never do, except under EXACT. */
+  public enum Collation {
+    CASE_BLIND,
+    ACCENT_BLIND,
+    CASE_SENSITIVE,
+    BINARY,
+    EXACT
+  }
+
+  public static final int UNBOUNDED = Integer.MAX_VALUE;
+  public static final int MOST_DIGITS = 38;
+
+  public static final Type NULL = of(Kind.NULL, 0, 0);
+  public static final Type BOOLEAN = of(Kind.BOOLEAN, 1, 0);
+  public static final Type TINYINT = of(Kind.TINYINT, 3, 0);
+  public static final Type SMALLINT = of(Kind.SMALLINT, 5, 0);
+  public static final Type INTEGER = of(Kind.INTEGER, 10, 0);
+  public static final Type BIGINT = of(Kind.BIGINT, 19, 0);
+  public static final Type MONEY = of(Kind.MONEY, 19, 4);
+  public static final Type REAL = of(Kind.REAL, 24, 0);
+  public static final Type DOUBLE = of(Kind.DOUBLE, 53, 0);
+  public static final Type TEXT = varchar(UNBOUNDED);
+  public static final Type DATE = of(Kind.DATE, 0, 0);
+  public static final Type SMALLDATETIME = of(Kind.SMALLDATETIME, 0, 0);
+  public static final Type DATETIME = of(Kind.DATETIME, 0, 3);
+  public static final Type TIMESTAMP = of(Kind.TIMESTAMP, 0, 7);
+  public static final Type UUID = of(Kind.UUID, 0, 0);
+  public static final Type OPAQUE = of(Kind.OPAQUE, 0, 0);
+
+  public static Type of(Kind kind, int size, int scale) {
+    return new Type(kind, size, scale, Collation.CASE_BLIND);
+  }
+
+  public static Type decimal(int precision, int scale) {
+    return of(Kind.DECIMAL, precision, scale);
+  }
+
+  public static Type varchar(int length) {
+    return of(Kind.VARCHAR, length, 0);
+  }
+
+  public boolean is(Kind other) {
+    return kind == other;
+  }
+
+  private boolean isBetween(Kind first, Kind last) {
+    return kind.compareTo(first) >= 0 && kind.compareTo(last) <= 0;
+  }
+
+  public boolean isText() {
+    return isBetween(Kind.CHAR, Kind.NVARCHAR);
+  }
+
+  public boolean isPadded() {
+    return kind == Kind.CHAR || kind == Kind.NCHAR;
+  }
+
+  public boolean isNational() {
+    return kind == Kind.NCHAR || kind == Kind.NVARCHAR;
+  }
+
+  public boolean isWhole() {
+    return isBetween(Kind.TINYINT, Kind.BIGINT);
+  }
+
+  public boolean isFixedPoint() {
+    return kind == Kind.MONEY || kind == Kind.DECIMAL;
+  }
+
+  public boolean isFloating() {
+    return kind == Kind.REAL || kind == Kind.DOUBLE;
+  }
+
+  public boolean isNumber() {
+    return isBetween(Kind.TINYINT, Kind.DOUBLE);
+  }
+
+  /** A date together with a time of day. */
+  public boolean isMoment() {
+    return isBetween(Kind.SMALLDATETIME, Kind.TIMESTAMP);
+  }
+
+  public boolean isTemporal() {
+    return isBetween(Kind.TIME, Kind.TIMESTAMP);
+  }
+
+  public int wholeDigits() {
+    return size - scale;
+  }
+
+  public Type withSize(int newSize) {
+    return new Type(kind, newSize, scale, collation);
+  }
+
+  public Type withCollation(Collation newCollation) {
+    return new Type(kind, size, scale, newCollation);
+  }
+
+  /** This text type without padding. */
+  public Type varying(int length) {
+    return new Type(isNational() ? Kind.NVARCHAR : Kind.VARCHAR, length, 0, collation);
+  }
+
+  /** Whether a warehouse gives both the same column type. */
+  public boolean isStoredLike(Type other) {
+    if (isFixedPoint() && other.isFixedPoint()) {
+      return size == other.size && scale == other.scale;
+    }
+    return kind == other.kind || (isText() && other.isText()) || (isMoment() && other.isMoment());
+  }
+
+  @Override
+  public String toString() {
+    String name = kind.name().toLowerCase(Locale.ROOT);
+    if (isText()) {
+      return name + "(" + (size == UNBOUNDED ? "max" : size) + ")";
+    }
+    if (kind == Kind.TIME || kind == Kind.TIMESTAMP) {
+      return name + "(" + scale + ")";
+    }
+    if (kind == Kind.MONEY && size < MONEY.size) {
+      return "smallmoney";
+    }
+    return kind == Kind.DECIMAL ? name + "(" + size + ", " + scale + ")" : name;
+  }
+}

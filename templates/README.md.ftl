@@ -1,0 +1,52 @@
+# [=project]
+
+A dbt project that proc2dbt made from stored procedures. One `dbt build` leaves the rows that one run of each would have left. Where a procedure would fail, the build fails and publishes none of its tables. Legacy tables are only read.
+
+## Build
+
+It needs dbt-core 1.11 or later and dbt-duckdb, and no dbt package. Point `PROC2DBT_DUCKDB` at the database that holds the legacy tables, then run this here:
+
+```sh
+[=command]
+```
+
+`dbt run --empty` in a fresh schema checks the SQL without reading rows. `dbt_project.yml` lists the parameters.
+
+## What was converted
+
+| Source | Status | Tables |
+|---|---|---|
+<#list outcomes as outcome>
+| [=outcome.name] | [=outcome.status] | [=outcome.tables] |
+</#list>
+
+`migration/report.json` gives each refusal and assumption with its line.
+<#list disabled>
+
+These models are disabled. Each holds the original SQL and the reason: <#items as name>[=name]<#sep>, </#items>.
+</#list>
+
+## Cut-over
+
+- [ ] Load the legacy tables that `models/staging/*/_*__sources.yml` lists.
+<#list order>
+- [ ] Replace the jobs that run these, in this order, by one `dbt build`: <#items as name>[=name]<#sep>, </#items>.
+</#list>
+<#list counters as counter>
+- [ ] Set the var [=counter.name]. [=counter.description].
+</#list>
+<#list stateful>
+- [ ] Stop the procedures, then copy these tables one last time. The first build starts from their rows, and later builds from the models': <#items as name>[=name]<#sep>, </#items>.
+</#list>
+<#list written>
+- [ ] Point the readers of these tables at their models, since nothing writes them any more: <#items as name>[=name]<#sep>, </#items>.
+</#list>
+<#list logs>
+- [ ] Tell the readers of these logs that they get no new rows: <#items as name>[=name]<#sep>, </#items>.
+</#list>
+<#if stateful?has_content>
+
+## Models that keep state
+
+Their rows exist nowhere else, so back them up, and let no two builds overlap. After a failure, `dbt retry` finishes the build; a new build runs every procedure again, those that had finished too. `--full-refresh` leaves them alone: to start again from the legacy tables, drop the models' tables.
+</#if>

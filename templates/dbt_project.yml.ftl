@@ -1,0 +1,50 @@
+name: [=project]
+version: "1.0.0"
+profile: [=project]
+require-dbt-version: ">=1.11.0"
+
+flags:
+  send_anonymous_usage_stats: false
+<#if vars?has_content>
+
+# Give other values as quoted text: dbt build --vars '{name: "value"}'
+<#if !anyDefault># </#if>vars:
+<#list vars as var>
+  # [=var.description]
+  <#if var.required># Required. For example, </#if>[=var.name]: [=var.value]
+</#list>
+</#if>
+
+on-run-start:
+  - "{{ check_vars() }}"
+  - "{{ protect_legacy_tables() }}"
+<#list folders as folder>
+<#if folder.keepsState>
+  - "{{ protect_state('[=folder.tag]') }}"
+</#if>
+</#list>
+<#list layers>
+
+models:
+  [=project]:
+<#items as layer>
+    [=layer.name]:
+      +materialized: [=layer.materialized]
+<#if layer.name == "intermediate">
+      +schema: work
+</#if>
+<#list layer.folders as folder>
+      [=folder.key]:
+<#if folder.tags?has_content>
+        +tags: [<#list folder.tags as tag>[=tag]<#sep>, </#list>]
+</#if>
+<#if folder.schema?has_content && layer.name == "marts">
+        +schema: [=folder.schema]
+</#if>
+<#if folder.keepsState && layer.name == "marts">
+        +pre-hook: "{{ forget_trial_rows() }}"
+        +post-hook: "{{ note_trial_rows() }}"
+</#if>
+</#list>
+</#items>
+</#list>

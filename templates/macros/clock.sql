@@ -1,0 +1,14 @@
+{# The start of the build on the legacy server's clock, in hundredths of a second. #}
+{% macro clock() -%}
+    {{ clock_in(var('legacy_time_zone', 'UTC')) }}
+{%- endmacro %}
+
+
+{% macro clock_utc() -%}
+    {{ clock_in('UTC') }}
+{%- endmacro %}
+
+
+{% macro clock_in(zone) -%}
+    timestamp '{{ run_started_at.astimezone(modules.pytz.timezone(zone)).strftime("%Y-%m-%d %H:%M:%S.%f")[:-4] }}'
+{%- endmacro %}

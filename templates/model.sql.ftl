@@ -1,0 +1,39 @@
+<#list header as line>
+[=line]
+</#list>
+<#list after>
+
+<#items as name>
+-- depends_on: {{ ref('[=name]') }}
+</#items>
+</#list>
+<#list config>
+
+{{
+    config(
+<#items as setting>
+        [=setting],
+</#items>
+    )
+}}
+</#list>
+<#list ctes>
+
+with<#if recursive> recursive</#if>
+<#items as cte>
+
+<#list cte.comments as line>
+[=line]
+</#list>
+[=cte.name] as [=cte.hint](
+
+[=cte.sql]
+
+)<#sep>,</#sep>
+</#items>
+</#list>
+
+<#list comments as line>
+[=line]
+</#list>
+[=sql]

@@ -1,0 +1,17 @@
+[=project]:
+  target: dev
+  outputs:
+    dev:
+      type: duckdb
+      # The database that holds the legacy tables. The models are built beside them.
+      path: "{{ env_var('PROC2DBT_DUCKDB', 'warehouse.duckdb') }}"
+      schema: analytics
+      threads: 4
+<#list databases>
+      attach:
+<#items as database>
+        - path: [=database.path]
+          alias: [=database.alias]
+          read_only: true
+</#items>
+</#list>
