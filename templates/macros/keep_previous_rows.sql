@@ -3,6 +3,7 @@
     {% if execute and not is_trial() and not was_cut_short(node_of(model_names[0]).config.meta.commit) %}
         {{ drop_previous_rows(model_names) }}
         {% for name in model_names if has_own_rows(node_of(name)) %}
+            {% do adapter.cache_added(copy_of(node_of(name)).incorporate(type='table')) %}
             create table {{ copy_of(node_of(name)) }} as select * from {{ relation_of(node_of(name)) }};
         {% endfor %}
     {% endif %}
@@ -11,6 +12,7 @@
 
 {% macro drop_previous_rows(model_names) %}
     {% for name in model_names if execute %}
+        {% do adapter.cache_dropped(copy_of(node_of(name))) %}
         drop table if exists {{ copy_of(node_of(name)) }};
     {% endfor %}
 {% endmacro %}

@@ -86,14 +86,14 @@ record Inserts(Run run, Steps steps) {
         .collect(Collectors.toCollection(LinkedHashSet::new));
   }
 
-  private static String[] names(Table table, Query query, Version old) {
+  private String[] names(Table table, Query query, Version old) {
     String name = table.name().slug();
     String source =
         Trees.scans(query).stream()
-            .map(scan -> scan.relation().name().slug())
+            .map(scan -> Steps.nameOf(scan.relation()).slug())
             .findFirst()
             .orElse("values");
-    if (old.parts.isEmpty()) {
+    if (old.parts.isEmpty() && run.inserts.getOrDefault(table.id(), 0) <= 1) {
       return new String[] {name, "from_" + source, name + "_from_" + source};
     }
     return old.history != null

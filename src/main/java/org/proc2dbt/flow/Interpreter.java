@@ -216,7 +216,7 @@ final class Interpreter {
 
   private static String conditionName(Expr condition) {
     return Trees.scans(Select.of("holds", condition, null)).stream()
-        .map(scan -> "if_" + scan.relation().name().slug())
+        .map(scan -> "if_" + Steps.nameOf(scan.relation()).slug())
         .findFirst()
         .orElse("if_parameters");
   }

@@ -287,8 +287,7 @@ final class Matching {
             rows,
             key,
             "one_"
-                + (side instanceof From.Scan scan ? scan.relation().name() : side.alias().name())
-                    .slug()
+                + nameOf(side).slug()
                 + "_per_key");
     return new Link(
         link.optional, new From.Scan(side.alias(), step), requireNonNull(parts.get(true)));
@@ -310,10 +309,12 @@ final class Matching {
     return choiceMatters
         ? step.assuming(
             Code.SEVERAL_MATCHES,
-            "No key says that a row of "
-                + target.alias().name()
-                + " has one match at most. Any one of several is taken.")
+            "No key says that a row of " + nameOf(target) + " has one match at most. Any one of several is taken.")
         : step;
+  }
+
+  private static Name nameOf(From.Leaf leaf) {
+    return leaf instanceof From.Scan scan ? Steps.nameOf(scan.relation()) : leaf.alias().name();
   }
 
   private static Expr moreThanOne(From.Leaf picked) {
@@ -398,7 +399,7 @@ final class Matching {
             pick(
                 join.withItems(items),
                 identityValues,
-                target.alias().name().slug() + "_matches",
+                nameOf(target).slug() + "_matches",
                 "matches"));
     Expr on =
         Exprs.and(

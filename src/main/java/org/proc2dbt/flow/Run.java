@@ -33,6 +33,9 @@ final class Run {
   /** Every table that the run may write, known before it starts. */
   final Set<TableId> mayWrite;
 
+  /** How many INSERT statements each table has. */
+  final Map<TableId, Integer> inserts = new HashMap<>();
+
   State state = new State();
   TableId routine;
 
@@ -46,6 +49,11 @@ final class Run {
     this.routine = routine;
     this.mayWrite = Effects.of(ops).tables();
     this.keys = new Keys(this, ops);
+    Op.walk(ops, op -> {
+      if (op instanceof Op.Insert insert) {
+        inserts.merge(insert.table().id(), 1, Integer::sum);
+      }
+    });
   }
 
   /** Makes the steps of one statement, now or when they are first needed. */

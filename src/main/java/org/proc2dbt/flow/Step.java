@@ -1,5 +1,6 @@
 package org.proc2dbt.flow;
 
+import org.proc2dbt.sql.Select;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -49,6 +50,7 @@ public final class Step implements Relation {
   private @Nullable List<Set<Name>> keys;
   private @Nullable Boolean raises;
   private boolean excused;
+  private @Nullable Name table;
 
   Step(int id, Query query, Label label, List<Set<Name>> declaredKeys) {
     this.id = id;
@@ -71,6 +73,22 @@ public final class Step implements Relation {
 
   public Label label() {
     return label;
+  }
+
+  /** One step that makes all of these assertions, and comes after every step of the graph. */
+  public static Step allOf(List<Step> assertions, Graph graph) {
+    Label first = assertions.get(0).label;
+    Query union = new Query.SetOperation(Query.SetOperation.Kind.UNION_ALL, assertions.stream().<Query>map(Select::all).toList());
+    return new Step(graph.steps().size(), union, new Label(Role.SUPPORT, List.of("guards"), false, first.origin.withoutComments(), first.routine), List.of());
+  }
+
+  /** The table whose rows, at some point of the run, these are. */
+  public @Nullable Name table() {
+    return table;
+  }
+
+  void standFor(Name name) {
+    table = table == null ? name : table;
   }
 
   public List<From.Scan> scans() {

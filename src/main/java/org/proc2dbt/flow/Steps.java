@@ -1,5 +1,6 @@
 package org.proc2dbt.flow;
 
+import static java.util.Objects.requireNonNullElse;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -174,6 +175,9 @@ record Steps(Run run, Origin origin, TableId routine, Lazy<Expr> path) {
                   version.table().uniqueOn(),
                   name,
                   "all_" + name);
+    if (version.united instanceof Step step) {
+        step.standFor(version.table().name());
+      }
     }
     return version.united;
   }
@@ -204,6 +208,11 @@ record Steps(Run run, Origin origin, TableId routine, Lazy<Expr> path) {
     return operands.size() == 1
         ? operands.get(0)
         : new Query.SetOperation(Query.SetOperation.Kind.UNION_ALL, operands);
+  }
+
+  /** What the author would call these rows. */
+  static Name nameOf(Relation rows) {
+    return rows instanceof Step step ? requireNonNullElse(step.table(), step.name()) : rows.name();
   }
 
   static List<Query.Item> items(From.Scan scan, List<Column> columns) {

@@ -118,6 +118,9 @@ record Bodies(
               model.legacyRelation != null
                   ? List.of(model.legacyRelation.name().slug())
                   : Names.of(step.label()));
+      if (step.table() != null) {
+        candidates.add(0, step.table().slug());
+      }
     } else if (relation instanceof ViewRead view) {
       model = estate.view(view);
     } else {

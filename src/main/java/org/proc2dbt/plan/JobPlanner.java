@@ -102,11 +102,10 @@ final class JobPlanner {
     List<Output.Deletion> deletions = delta == null ? List.of() : delta.deletions();
     Cuts cuts =
         new Cuts(
-            Stream.concat(roots.keySet().stream(), triage.mustRun.stream()).toList(),
-            roots.keySet(),
+            Stream.concat(roots.keySet().stream(), checks().stream()).toList(), roots.keySet(),
             standsAlone(deletions, late),
             false);
-    Set<Piece> ahead = shape == Shape.GATED ? Set.copyOf(cuts.pieces) : computedAhead(cuts.pieces);
+    Set<Piece> ahead = computedAhead(cuts.pieces, shape != Shape.GATED);
     cuts.pieces.forEach(piece -> computedBy.put(piece, model(piece, cuts, ahead.contains(piece))));
     fill(cuts, deletions, shape);
     order(cuts, shape);
@@ -122,6 +121,12 @@ final class JobPlanner {
     if (!estate.settings.isolate()) {
       estate.published.putAll(tables);
     }
+  }
+
+  /** All guards share one model. */
+  private List<Step> checks() {
+    List<Step> guards = triage.mustRun.stream().filter(step -> step.label().role() == Step.Role.ASSERTION).toList();
+    return guards.size() < 2 ? triage.mustRun : Stream.concat(triage.mustRun.stream(), Stream.of(Step.allOf(guards, job.graph()))).toList();
   }
 
   private void disable() {
@@ -292,9 +297,9 @@ final class JobPlanner {
    * they read. The last that may fail can be published directly, since it fails before the others
    * start.
    */
-  private Set<Piece> computedAhead(List<Piece> pieces) {
+  private Set<Piece> computedAhead(List<Piece> pieces, boolean mayPublishLast) {
     Set<Piece> ahead = new HashSet<>();
-    boolean isLast = true;
+    boolean isLast = mayPublishLast;
     for (int at = pieces.size() - 1; at >= 0; at--) {
       Piece piece = pieces.get(at);
       Output output = roots.get(piece.root);
@@ -326,8 +331,8 @@ final class JobPlanner {
             : Names.of(piece.root.label());
     String description =
         output != null
-            ? "The new rows of " + output.table().id() + ", computed before any table is published."
-            : (piece.root.label().role() == Step.Role.ASSERTION ? "A guard of " : "A step of ")
+            ? "The new rows of " + output.table().id() + ", computed before any table is published (" + span.file().path() + ")."
+            : (piece.steps.stream().anyMatch(step -> step.label().role() == Step.Role.ASSERTION) ? "Raises the errors of " : "A step of ")
                 + piece.root.label().routine()
                 + " ("
                 + span.file().path()
@@ -426,6 +431,14 @@ final class JobPlanner {
       holdFeedsStill();
     }
     if (shape == Shape.GATED) {
+      // Whatever reads a published table is built after the gate, from the old rows that the gate keeps.
+      Set<Model> behind = new HashSet<>(marts);
+      for (Model model : computedBy.values()) {
+        if (!Collections.disjoint(model.parents(), behind)) {
+          behind.add(model);
+        }
+      }
+      first.removeAll(behind);
       gate(marts, lastOf(first));
       return;
     }

@@ -259,12 +259,8 @@ final class ChangeBinder {
           matched
               ? both
               : new ExpressionBinder(frame, outer.inside((inserts ? source : target).ranges()));
-      Expr when =
-          Exprs.and(
-              matched
-                  ? Exprs.TRUE
-                  : Exprs.not(Exprs.exists((inserts ? target : source).from(), on)),
-              binder.condition(arm.condition()));
+      Expr unmatched = matched ? Exprs.TRUE : Exprs.not(inserts ? Exprs.exists(target.from(), on) : hasSource(statement, target, outer));
+      Expr when = Exprs.and(unmatched, binder.condition(arm.condition()));
       if (inserts) {
         if (!aim.isDirect() && !passesColumnsOn(target, aim.table())) {
           throw new Refusal(
@@ -305,6 +301,13 @@ final class ChangeBinder {
             changed, aim.from(), where, arms, inserted, matchesOnce, outputs.capture(), origin),
         outputs,
         statement);
+  }
+
+  /** The source is bound anew, so that this use of it is not taken for the statement's own join. */
+  private Expr hasSource(Statement.Merge statement, Bound target, Scope outer) {
+    Bound source = new FromBinder(frame).bind(statement.source(), outer);
+    Scope both = outer.inside(target.join(From.Join.Kind.INNER, source, Exprs.TRUE).ranges());
+    return Exprs.exists(source.from(), new ExpressionBinder(frame, both).condition(statement.on()));
   }
 
   private static boolean passesColumnsOn(Bound target, Table table) {

@@ -1,0 +1,212 @@
+package org.proc2dbt;
+
+import java.util.stream.Collectors;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import org.proc2dbt.testing.Migration;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.nio.file.Path;
+import java.util.Set;
+import java.nio.file.StandardCopyOption;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.provider.ValueSource;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** No ordinary dbt command may corrupt state: the rows come out right, or nothing changes. */
+class StateFaultTest {
+  private static final String TABLES =
+      """
+      CREATE TABLE dbo.feed (id int NOT NULL, n int NOT NULL);
+      CREATE TABLE dbo.keyed (id int PRIMARY KEY, n int NOT NULL);
+      CREATE TABLE dbo.loose (id int, n int);
+      CREATE TABLE dbo.numbered (id int IDENTITY, n int);
+      GO
+      CREATE PROCEDURE dbo.p AS
+      """;
+
+  /** The feed is always (1, 10) and (2, 20), and each table starts as (1, 1) and (5, 5). */
+  enum Shape {
+    APPEND("incremental_strategy='append'", "INSERT dbo.loose SELECT id, n FROM dbo.feed",
+        "loose: 1|1 1|10 2|20 5|5", "loose: 1|1 1|10 1|10 2|20 2|20 5|5"),
+    MERGE("incremental_strategy='merge'",
+        "MERGE dbo.keyed t USING dbo.feed s ON s.id = t.id WHEN MATCHED THEN UPDATE SET n = t.n + s.n WHEN NOT MATCHED THEN INSERT VALUES (s.id, s.n);",
+        "keyed: 1|11 2|20 5|5", "keyed: 1|21 2|40 5|5"),
+    DELETE_INSERT("incremental_strategy='delete+insert'",
+        "UPDATE t SET n = t.n + s.n FROM dbo.loose t JOIN dbo.feed s ON s.id = t.id; INSERT dbo.loose SELECT id, 0 FROM dbo.feed WHERE id = 1",
+        "loose: 1|0 1|11 5|5", "loose: 1|0 1|10 1|21 5|5"),
+    WINDOW("delete from {{ this }}",
+        "DECLARE @top int = (SELECT MAX(n) FROM dbo.loose); DELETE dbo.loose WHERE id < 3; INSERT dbo.loose SELECT id, n + @top FROM dbo.feed",
+        "loose: 1|15 2|25 5|5", "loose: 1|35 2|45 5|5"),
+    REPLACE("incremental_strategy='replace'", "UPDATE dbo.loose SET n = n * 2; INSERT dbo.loose SELECT id, n FROM dbo.feed; DELETE dbo.loose WHERE n = 10",
+        "loose: 1|2 2|20", "loose: 1|4 2|20 2|40"),
+    COUNTER("numbered__last_key", "DELETE dbo.numbered WHERE id > 1; INSERT dbo.numbered SELECT n FROM dbo.feed WHERE id = 2",
+        "numbered: 1|1 6|20", "numbered: 1|1 7|20"),
+    GATED("p__checked",
+        "INSERT dbo.loose SELECT k.id, k.n FROM dbo.keyed k JOIN dbo.feed f ON f.id = k.id; UPDATE dbo.keyed SET n = n + (SELECT COUNT(*) FROM dbo.loose); "
+            + "IF NOT EXISTS (SELECT 1 FROM dbo.feed) THROW 50000, 'no feed', 1; INSERT dbo.keyed SELECT MAX(id) + 1, 0 FROM dbo.keyed",
+        "loose: 1|1 1|1 5|5; keyed: 1|4 5|8 6|0", "loose: 1|1 1|1 1|4 5|5; keyed: 1|8 5|12 6|4 7|0");
+
+    private final String mark;
+    private final String body;
+    private final String afterOne;
+    private final String afterTwo;
+
+    Shape(String mark, String body, String afterOne, String afterTwo) {
+      this.mark = mark;
+      this.body = body;
+      this.afterOne = afterOne;
+      this.afterTwo = afterTwo;
+    }
+  }
+
+  @TempDir Path folder;
+
+  private Migration start(Shape shape) {
+    Migration migration = new Migration(folder).source(TABLES + shape.body);
+    assertEquals(0, migration.convert().exit());
+    assertTrue(migration.files().toString().contains(shape.mark), () -> migration.files().toString());
+    migration.sql("create schema dbo; create table dbo.feed as from (values (1, 10), (2, 20)) v (id, n);"
+        + Stream.of("keyed", "loose", "numbered").map(table -> "create table dbo." + table + " as from (values (1, 1), (5, 5)) v (id, n);").collect(Collectors.joining()));
+    return migration;
+  }
+
+  private static void assertState(Migration migration, String expected) {
+    for (String table : expected.split("; ", -1)) {
+      String[] nameAndRows = table.split(": ", -1);
+      migration.assertRows("dbo." + nameAndRows[0], nameAndRows[1].split(" ", -1));
+    }
+  }
+
+  private static List<String> models(Migration migration) {
+    return migration.procedure("dbo.p").get("models").valueStream().map(model -> model.asText()).toList();
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void recoversFromAFailureAtEachModel(Shape shape) throws IOException {
+    Migration migration = start(shape);
+    Path database = Path.of(migration.database());
+    Path atFirst = Files.copy(database, folder.resolve("first.duckdb"));
+    assertState(migration.build(), shape.afterOne);
+    Path atSecond = Files.copy(database, folder.resolve("second.duckdb"));
+    for (String model : models(migration)) {
+      for (String recovery : List.of("retry", "build", "first build")) {
+        boolean first = recovery.startsWith("first");
+        if (first && !migration.pathOf(model).contains("marts")) {
+          continue;
+        }
+        Files.copy(first ? atFirst : atSecond, database, StandardCopyOption.REPLACE_EXISTING);
+        failAt(migration, model);
+        assertEquals(Map.of(), migration.dbt(first ? "build" : recovery), model + ", then " + recovery);
+        assertState(migration, first ? shape.afterOne : shape.afterTwo);
+      }
+    }
+  }
+
+  /** The model fails in the warehouse, after its hooks have run. */
+  private static void failAt(Migration migration, String model) throws IOException {
+    Path file = migration.project().resolve(migration.pathOf(model));
+    String text = Files.readString(file);
+    Files.writeString(file, "select no_such_column, * from (\n" + text + "\n)");
+    assertEquals(Set.of(model), migration.dbt("build").keySet());
+    Files.writeString(file, text);
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void survivesFullRefreshEmptyAndAnyThreadCount(Shape shape) {
+    Migration migration = start(shape);
+    assertEquals(Map.of(), migration.dbt("run", "--empty"));
+    assertState(migration.build("--threads", "1"), shape.afterOne);
+    assertState(migration.assertStopped("--empty", "build", "--empty"), shape.afterOne);
+    assertState(migration.build("--full-refresh", "--threads", "8"), shape.afterTwo);
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void refusesToPublishAPart(Shape shape) {
+    Migration migration = start(shape).build();
+    List<String> own = models(migration).stream().filter(model -> !model.startsWith("stg_")).toList();
+    if (own.size() > 1) {
+      migration.assertStopped("change together", "build", "--exclude", own.get(0));
+      // dbt offers to retry a refused command, which must not get it past the guard.
+      migration.dbt("retry");
+      migration.assertStopped("change together", "run", "--select", own.get(own.size() - 1));
+    }
+    assertState(migration, shape.afterOne);
+    assertState(migration.build("--select", "+tag:p"), shape.afterTwo);
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void doesNotStartOverUnderDefer(Shape shape) throws IOException {
+    Migration migration = start(shape).build();
+    Path state = Files.createDirectories(folder.resolve("production"));
+    Files.copy(migration.project().resolve("target/manifest.json"), state.resolve("manifest.json"));
+    Path profile = migration.project().resolve("profiles.yml");
+    String production = Files.readString(profile);
+    Files.writeString(profile, production.replace("schema: analytics", "schema: trial"));
+    migration.assertStopped("--defer", "build", "--select", "tag:p", "--defer", "--state", state.toString());
+    Files.writeString(profile, production);
+    assertState(migration.build("--defer", "--state", state.toString()), shape.afterTwo);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {
+    "UPDATE dbo.keyed SET n = n + 1 WHERE id = 1",
+    "DELETE dbo.keyed WHERE id = 9; UPDATE dbo.keyed SET n = n + 1 WHERE id = 1; DELETE dbo.keyed WHERE id = 8",
+    "UPDATE dbo.keyed SET n = n + 1 WHERE id = 1; INSERT dbo.loose SELECT * FROM dbo.keyed"
+  })
+  void stopsWhenAnotherSystemChangesATableThatWasTakenOver(String body) {
+    Migration migration = Migration.of(folder, TABLES + body).load("dbo.keyed", "(1, 1)").build();
+    migration.load("dbo.keyed", "(1, 1), (2, 2)").assertStopped("fed_from_outside").assertRows("dbo.keyed", "1|2");
+    migration.build("--vars", "{parallel_run: true}").assertRows("dbo.keyed", "1|3");
+    migration.sql("drop table dbo.keyed");
+    migration.build().assertRows("dbo.keyed", "1|4");
+  }
+
+  @Test
+  void aTableFedFromOutsideStartsFromEachLoad() {
+    Migration migration = new Migration(folder).settings("fed_from_outside: [dbo.keyed]").source(TABLES + "UPDATE dbo.keyed SET n = n + 1");
+    assertEquals(0, migration.convert().exit());
+    migration.createSources().load("dbo.keyed", "(1, 1)").build().load("dbo.keyed", "(2, 5)").build().assertRows("dbo.keyed", "2|6");
+  }
+
+  @Test
+  void aTableThatIsOnlyOverwrittenFollowsItsFeed() {
+    Migration migration = Migration.of(folder, TABLES + "UPDATE dbo.loose SET n = id * 2");
+    migration.sql("insert into dbo.loose (id) values (1)");
+    migration.build().sql("insert into dbo.loose (id) values (2)");
+    migration.build().assertRows("dbo.loose", "1|2", "2|4");
+  }
+
+  @Test
+  void aRetrySeesTheFeedAndTheClockOfItsFirstAttempt() throws IOException {
+    Migration migration = Migration.of(folder,
+        """
+        CREATE TABLE dbo.feed (id int); CREATE TABLE dbo.a (id int, at datetime2); CREATE TABLE dbo.b (id int, at datetime2);
+        GO
+        CREATE PROCEDURE dbo.p AS
+        INSERT dbo.a SELECT id, SYSDATETIME() FROM dbo.feed
+        INSERT dbo.b SELECT id, SYSDATETIME() FROM dbo.feed
+        """).load("dbo.feed", "(1)");
+    failAt(migration, "b");
+    assertEquals(Map.of(), migration.load("dbo.feed", "(2)").dbt("retry"));
+    assertEquals(1, migration.rows("dbo.a").size());
+    assertEquals(migration.rows("dbo.a"), migration.rows("dbo.b"));
+  }
+
+  @Test
+  void neverBuildsOverALegacyTable() throws IOException {
+    Migration migration = start(Shape.APPEND);
+    Path profile = migration.project().resolve("profiles.yml");
+    Files.writeString(profile, Files.readString(profile).replace("schema: analytics", "schema: dbo"));
+    assertEquals(List.of("1|1", "5|5"), migration.assertStopped("legacy table").sql("from dbo.loose"));
+  }
+}

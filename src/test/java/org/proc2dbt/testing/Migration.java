@@ -1,0 +1,231 @@
+package org.proc2dbt.testing;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.util.List;
+import org.proc2dbt.cli.Main;
+import java.util.Map;
+import java.nio.file.Path;
+import java.io.PrintWriter;
+import java.util.SortedMap;
+import java.util.stream.Stream;
+import java.io.StringWriter;
+import java.util.TreeMap;
+import java.io.UncheckedIOException;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+
+/** One folder with input, the project made from it and a DuckDB database, used as a user would. */
+public final class Migration {
+  /** What a command printed, and its exit code. */
+  public record Result(int exit, String out, String err) {}
+
+  private final Path folder;
+  private String input = "";
+
+  public Migration(Path folder) {
+    this.folder = folder;
+  }
+
+  /** Converts the text, which must convert whole, and creates the legacy tables that it reads. */
+  public static Migration of(Path folder, String sql, String... options) {
+    Migration migration = new Migration(folder).source(sql);
+    Result result = migration.convert(options);
+    assertEquals(0, result.exit, result.err);
+    return migration.createSources();
+  }
+
+  public static Result run(String... arguments) {
+    StringWriter out = new StringWriter();
+    StringWriter err = new StringWriter();
+    int exit = Main.run(new PrintWriter(out), new PrintWriter(err), arguments);
+    return new Result(exit, out.toString(), err.toString());
+  }
+
+  public Migration source(String sql) {
+    input = sql;
+    return write("input/source.sql", sql.getBytes(UTF_8));
+  }
+
+  public Migration settings(String yaml) {
+    return write("proc2dbt.yml", yaml.getBytes(UTF_8));
+  }
+
+  public Migration write(String path, byte[] bytes) {
+    try {
+      Files.createDirectories(folder.resolve(path).getParent());
+      Files.write(folder.resolve(path), bytes);
+      return this;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  public Result convert(String... options) {
+    return command("convert", options);
+  }
+
+  public Result command(String command, String... options) {
+    List<String> arguments = new ArrayList<>(List.of(command, folder.resolve("input").toString(), "--out", project().toString()));
+    if (Files.exists(folder.resolve("proc2dbt.yml"))) {
+      arguments.addAll(List.of("--config", folder.resolve("proc2dbt.yml").toString()));
+    }
+    arguments.addAll(List.of(options));
+    return run(arguments.toArray(String[]::new));
+  }
+
+  public Path project() {
+    return folder.resolve("project");
+  }
+
+  /** The generated files by path, without those that dbt adds. */
+  public SortedMap<String, String> files() {
+    try (Stream<Path> paths = Files.walk(project())) {
+      SortedMap<String, String> files = new TreeMap<>();
+      for (Path path : paths.filter(Files::isRegularFile).filter(each -> !each.startsWith(project().resolve("target"))).toList()) {
+        files.put(project().relativize(path).toString(), Files.readString(path));
+      }
+      return files;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  public String pathOf(String model) {
+    return files().keySet().stream().filter(path -> path.endsWith("/" + model + ".sql") && path.startsWith("models")).findFirst().orElseThrow(() -> new AssertionError("No model " + model + " in " + files().keySet()));
+  }
+
+  public String model(String name) {
+    return files().get(pathOf(name));
+  }
+
+  /** The entries under one key, such as {@code models}, of all YAML files under {@code models/}. */
+  public List<JsonNode> declared(String key) {
+    List<JsonNode> entries = new ArrayList<>();
+    files().forEach((path, text) -> {
+      try {
+        if (path.startsWith("models") && path.endsWith(".yml")) {
+          new YAMLMapper().readTree(text).path(key).forEach(entries::add);
+        }
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    });
+    return entries;
+  }
+
+  public JsonNode report() {
+    try {
+      return Warehouse.JSON.readTree(project().resolve("migration/report.json").toFile());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  public JsonNode procedure(String name) {
+    for (JsonNode procedure : report().get("procedures")) {
+      if (procedure.get("name").asText().equalsIgnoreCase(name) && !procedure.get("status").asText().equals("superseded")) {
+        return procedure;
+      }
+    }
+    throw new AssertionError("The report lacks " + name);
+  }
+
+  public String status(String procedure) {
+    return procedure(procedure).get("status").asText();
+  }
+
+  public List<String> codes(String procedure) {
+    return procedure(procedure).get("diagnostics").findValuesAsText("code");
+  }
+
+  /** Empty tables with the columns that the project's sources declare. */
+  public Migration createSources() {
+    StringBuilder ddl = new StringBuilder("select 1;");
+    for (JsonNode source : declared("sources")) {
+      String schema = quoted(source.get("schema").asText());
+      ddl.append("create schema if not exists ").append(schema).append(';');
+      for (JsonNode table : source.get("tables")) {
+        List<String> columns = new ArrayList<>();
+        table.get("columns").forEach(column -> columns.add(quoted(column.get("name").asText()) + " " + column.path("data_type").asText("varchar")));
+        ddl.append("create table if not exists ").append(schema).append('.').append(quoted(table.path("identifier").asText(table.get("name").asText()))).append(" (").append(String.join(", ", columns)).append(");");
+      }
+    }
+    sql(ddl.toString());
+    return this;
+  }
+
+  public static String quoted(String name) {
+    return '"' + name.replace("\"", "\"\"") + '"';
+  }
+
+  /** Replaces a legacy table's rows by a VALUES list over the columns that the project reads. */
+  public Migration load(String table, String values) {
+    sql("delete from " + table + (values.isEmpty() ? "" : "; insert into " + table + " values " + values));
+    return this;
+  }
+
+  /** Each row as its values with bars between them, sorted. */
+  public List<String> sql(String sql) {
+    List<String> rows = new ArrayList<>();
+    for (JsonNode row : Warehouse.ask(Map.of("database", database(), "sql", sql)).get("rows")) {
+      List<String> values = new ArrayList<>();
+      row.forEach(value -> values.add(value.asText()));
+      rows.add(String.join("|", values));
+    }
+    Collections.sort(rows);
+    return rows;
+  }
+
+  public String database() {
+    return folder.resolve("warehouse.duckdb").toString();
+  }
+
+  /** Runs dbt, and gives the message of each node that failed. */
+  public Map<String, String> dbt(String... arguments) {
+    Map<String, String> failures = new TreeMap<>();
+    Warehouse.ask(Map.of("database", database(), "project", project().toString(), "dbt", List.of(arguments))).get("failures").properties().forEach(each -> failures.put(each.getKey(), each.getValue().asText()));
+    return failures;
+  }
+
+  /** A build that must pass, with no warning or deprecation. */
+  public Migration build(String... options) {
+    assertEquals(Map.of(), dbt(Stream.concat(Stream.of("build", "--warn-error"), Stream.of(options)).toArray(String[]::new)), () -> input);
+    return this;
+  }
+
+  /** A command that a guard must stop, with this in its message. */
+  public Migration assertStopped(String message, String... command) {
+    String failures = dbt(command.length == 0 ? new String[] {"build"} : command).toString();
+    assertTrue(failures.contains("proc2dbt guard:") && failures.contains(message), failures);
+    return this;
+  }
+
+  /** The table of the model that stands for a legacy relation. */
+  public String relationOf(String legacy) {
+    try {
+      for (JsonNode node : Warehouse.JSON.readTree(project().resolve("target/manifest.json").toFile()).get("nodes")) {
+        if (node.at("/config/meta/legacy_relation").asText().equalsIgnoreCase(legacy)) {
+          return node.get("relation_name").asText();
+        }
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    throw new AssertionError("No model stands for " + legacy);
+  }
+
+  public List<String> rows(String legacy) {
+    return sql("from " + relationOf(legacy));
+  }
+
+  public Migration assertRows(String legacy, String... expected) {
+    assertEquals(Stream.of(expected).sorted().toList(), rows(legacy), legacy);
+    return this;
+  }
+}
