@@ -152,7 +152,7 @@ queryOptions: OPTION parens;
 tableElements: '(' tableElement (','? tableElement)* ','? ')';
 
 tableElement
-    : PERIOD FOR SYSTEM_TIME parens
+    : PERIOD FOR SYSTEM_TIME names
     | constraint
     | inlineIndex
     | columnDefinition

@@ -32,7 +32,7 @@ rowValue: value | DEFAULT;
 
 groupBy: GROUP BY ALL? groupItem (',' groupItem)* (WITH WORD)?;
 
-groupItem: GROUPING SETS parens | '(' ')' | value;
+groupItem: value | (GROUPING SETS)? '(' (groupItem (',' groupItem)*)? ')';
 
 orderBy: ORDER BY sortKey (',' sortKey)*;
 

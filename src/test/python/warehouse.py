@@ -4,6 +4,7 @@ dbt is slow to import and keeps global state, so each request runs in a fork of 
 """
 
 import datetime as dt
+import gc
 import json
 import os
 import sys
@@ -11,6 +12,8 @@ from decimal import Decimal
 from typing import Any
 
 import dbt.adapters.duckdb  # noqa: F401
+import dbt.task.build  # noqa: F401
+import dbt.task.retry  # noqa: F401
 import duckdb
 from dbt.cli.main import dbtRunner
 
@@ -43,21 +46,31 @@ def run_dbt(request: dict[str, Any]) -> dict[str, Any]:
     return {"failures": failures}
 
 
+def answer(line: str) -> str:
+    """Waits for the fork to end, since only then has it let go of the database."""
+    reading, writing = os.pipe()
+    if child := os.fork():
+        os.close(writing)
+        with os.fdopen(reading) as pipe:
+            text = pipe.read()
+        os.waitpid(child, 0)
+        return text or json.dumps({"error": "the request crashed"})
+    try:
+        request = json.loads(line)
+        result = run_dbt(request) if "dbt" in request else run_sql(request)
+    except Exception as error:
+        result = {"error": str(error)}
+    with os.fdopen(writing, "w") as pipe:
+        json.dump(result, pipe)
+    os._exit(0)
+
+
 def main() -> None:
     answers = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)
+    gc.disable()
     for line in sys.stdin:
-        if child := os.fork():
-            if os.waitpid(child, 0)[1]:
-                print(json.dumps({"error": "the request crashed"}), file=answers, flush=True)
-            continue
-        try:
-            request = json.loads(line)
-            answer = run_dbt(request) if "dbt" in request else run_sql(request)
-        except Exception as error:
-            answer = {"error": str(error)}
-        print(json.dumps(answer), file=answers, flush=True)
-        os._exit(0)
+        print(answer(line), file=answers, flush=True)
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ import java.util.SortedMap;
 import org.proc2dbt.bind.tsql.TSqlBinder;
 import org.proc2dbt.catalog.Catalog;
 import org.proc2dbt.dbt.Project;
+import org.proc2dbt.parse.tsql.CatalogExport;
 import org.proc2dbt.parse.tsql.TSqlReader;
 import org.proc2dbt.plan.Plan;
 import org.proc2dbt.plan.Planner;
@@ -29,6 +30,14 @@ public final class Proc2Dbt {
   private static Conversion stages(Settings settings) {
     InputFiles input = InputFiles.read(settings.inputs(), settings.out(), settings::encodingOf);
     List<ParsedFile> parsed = Workers.map(input.files(), TSqlReader::read);
+    if (settings.catalog() != null) {
+      // It comes first, so that DDL in the input replaces it.
+      parsed.add(
+          0,
+          CatalogExport.read(
+              InputFiles.one(settings.catalog(), settings.encoding()),
+              Catalog.of(parsed, settings)::mayBeHome));
+    }
     Catalog catalog = Catalog.of(parsed, settings);
     Plan plan =
         new Planner(catalog, new TSqlBinder(catalog, settings), settings).plan(input.problems());
@@ -38,6 +47,12 @@ public final class Proc2Dbt {
     }
     SortedMap<String, String> files = Project.render(plan, Target.duckDb());
     files.put(JsonReport.PATH, JsonReport.of(plan));
+    if (!catalog.undefinedTables().isEmpty()) {
+      files.put(
+          CatalogExport.QUERY_PATH,
+          CatalogExport.query(
+              catalog.undefinedTables().stream().map(table -> table.name().text()).toList()));
+    }
     return new Conversion(settings, plan, files);
   }
 }

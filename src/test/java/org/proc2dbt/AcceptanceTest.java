@@ -1,27 +1,28 @@
 package org.proc2dbt;
 
-import java.util.stream.Collectors;
-import java.nio.file.Files;
-import java.util.HashSet;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.proc2dbt.testing.Migration;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import java.util.Set;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import java.util.TreeMap;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.proc2dbt.testing.Migration;
 
 /**
- * Each folder under {@code cases/} holds a procedure, its data over several runs and the rows that it
- * must leave. A case of level 5 is truly sequential, and may be refused instead.
+ * Each folder under {@code cases/} holds a procedure, its data over several runs and the rows that
+ * it must leave. A case of level 5 is truly sequential, and may be refused instead.
  */
 class AcceptanceTest {
   private static final Path CASES = Path.of("src/test/resources/cases/tsql");
@@ -37,58 +38,118 @@ class AcceptanceTest {
   void leavesTheRecordedRows(String name, @TempDir Path folder) throws IOException {
     JsonNode spec = new ObjectMapper().readTree(CASES.resolve(name).resolve("case.json").toFile());
     String entry = spec.get("entry").asText();
-    Migration migration = new Migration(folder).source(Files.readString(CASES.resolve(name).resolve("source.sql")));
+    Migration migration =
+        new Migration(folder).source(Files.readString(CASES.resolve(name).resolve("source.sql")));
     Migration.Result result = migration.convert("--entry", entry);
     if (result.exit() == 1 && spec.get("level").asInt() == 5) {
-      assertTrue(migration.procedure(entry).get("diagnostics").findValuesAsText("severity").contains("error"));
+      assertTrue(
+          migration
+              .procedure(entry)
+              .get("diagnostics")
+              .findValuesAsText("severity")
+              .contains("error"));
       return;
     }
     assertEquals(0, result.exit(), result.err());
-    migration.sql(spec.get("tables").properties().stream().map(table -> "create schema if not exists " + table.getKey().split("\\.", -1)[0] + "; create table " + relation(table.getKey()) + columns(table.getValue())).collect(Collectors.joining(";")));
+    migration.sql(
+        spec.get("tables").properties().stream()
+            .map(
+                table ->
+                    "create schema if not exists "
+                        + table.getKey().split("\\.", -1)[0]
+                        + "; create table "
+                        + relation(table.getKey())
+                        + columns(table.getValue()))
+            .collect(Collectors.joining(";")));
     for (JsonNode run : spec.get("runs")) {
-      migration.sql(run.path("load").properties().stream().map(table -> "delete from " + relation(table.getKey()) + ";" + inserts(relation(table.getKey()), table.getValue())).collect(Collectors.joining("", "", "select 1")));
+      migration.sql(
+          run.path("load").properties().stream()
+              .map(
+                  table ->
+                      "delete from "
+                          + relation(table.getKey())
+                          + ";"
+                          + inserts(relation(table.getKey()), table.getValue()))
+              .collect(Collectors.joining("", "", "select 1")));
       String vars = vars(entry, run.path("params"));
       if (run.path("fails").asBoolean()) {
         migration.assertStopped("", "build", "--vars", vars);
       } else {
         migration.build("--vars", vars);
       }
-      run.get("expect").properties().forEach(table -> compare(migration, spec, table.getKey(), table.getValue()));
+      run.get("expect")
+          .properties()
+          .forEach(table -> compare(migration, spec, table.getKey(), table.getValue()));
     }
   }
 
   private static String vars(String entry, JsonNode parameters) throws IOException {
     Map<String, Object> vars = new TreeMap<>();
-    parameters.properties().forEach(each -> vars.put(
-        entry.split("\\.", -1)[1].replaceAll("\\W", "_") + "__" + each.getKey(),
-        each.getValue().asText().contains("{") ? "{% raw %}" + each.getValue().asText() + "{% endraw %}" : each.getValue()));
+    parameters
+        .properties()
+        .forEach(
+            each ->
+                vars.put(
+                    entry.split("\\.", -1)[1].replaceAll("\\W", "_") + "__" + each.getKey(),
+                    each.getValue().asText().contains("{")
+                        ? "{% raw %}" + each.getValue().asText() + "{% endraw %}"
+                        : each.getValue()));
     return new ObjectMapper().writeValueAsString(vars);
   }
 
   /** The expected rows are typed by the warehouse, and then both sides are counted. */
   private static void compare(Migration migration, JsonNode spec, String table, JsonNode rows) {
-    JsonNode types = spec.get("tables").has(table) ? spec.get("tables").get(table) : spec.get("result_columns");
+    JsonNode types =
+        spec.get("tables").has(table) ? spec.get("tables").get(table) : spec.get("result_columns");
     Set<String> ignored = new HashSet<>();
     spec.path("ignore_columns").path(table).forEach(column -> ignored.add(column.asText()));
-    String list = types.properties().stream().map(Map.Entry::getKey).filter(column -> !ignored.contains(column)).map(Migration::quoted).collect(Collectors.joining(", "));
+    String list =
+        types.properties().stream()
+            .map(Map.Entry::getKey)
+            .filter(column -> !ignored.contains(column))
+            .map(Migration::quoted)
+            .collect(Collectors.joining(", "));
     String expected = "select " + list + " from expected";
     String actual = "select " + list + " from " + migration.relationOf(table);
-    List<String> differences = migration.sql("create temp table expected" + columns(types) + ";" + inserts("expected", rows)
-        + "select 'missing', * from (" + expected + " except all " + actual + ") union all select 'extra', * from (" + actual + " except all " + expected + ")");
+    List<String> differences =
+        migration.sql(
+            "create temp table expected"
+                + columns(types)
+                + ";"
+                + inserts("expected", rows)
+                + "select 'missing', * from ("
+                + expected
+                + " except all "
+                + actual
+                + ") union all select 'extra', * from ("
+                + actual
+                + " except all "
+                + expected
+                + ")");
     assertEquals(List.of(), differences, table);
   }
 
   private static String relation(String dotted) {
-    return Stream.of(dotted.split("\\.", -1)).map(Migration::quoted).collect(Collectors.joining("."));
+    return Stream.of(dotted.split("\\.", -1))
+        .map(Migration::quoted)
+        .collect(Collectors.joining("."));
   }
 
   private static String columns(JsonNode types) {
-    return types.properties().stream().map(column -> Migration.quoted(column.getKey()) + " " + column.getValue().asText()).collect(Collectors.joining(", ", " (", ")"));
+    return types.properties().stream()
+        .map(column -> Migration.quoted(column.getKey()) + " " + column.getValue().asText())
+        .collect(Collectors.joining(", ", " (", ")"));
   }
 
   private static String inserts(String table, JsonNode rows) {
     return rows.valueStream()
-        .map(row -> row.valueStream().map(value -> value.isNull() ? "null" : "'" + value.asText().replace("'", "''") + "'").collect(Collectors.joining(", ", "insert into " + table + " values (", ");")))
+        .map(
+            row ->
+                row.valueStream()
+                    .map(
+                        value ->
+                            value.isNull() ? "null" : "'" + value.asText().replace("'", "''") + "'")
+                    .collect(Collectors.joining(", ", "insert into " + table + " values (", ");")))
         .collect(Collectors.joining());
   }
 }

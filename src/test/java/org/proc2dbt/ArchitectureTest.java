@@ -1,22 +1,39 @@
 package org.proc2dbt;
 
-import java.nio.file.Files;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.junit.jupiter.api.Assertions.assertEquals;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import java.nio.file.Files;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ArchitectureTest {
-  private static final List<String> STAGES = List.of("source", "settings", "syntax", "parse", "sql", "catalog", "bind", "flow", "plan", "target", "dbt", "report", "cli");
-  private static final JavaClasses CLASSES = new ClassFileImporter().withImportOption(new ImportOption.DoNotIncludeTests()).importPackages("org.proc2dbt");
+  private static final List<String> STAGES =
+      List.of(
+          "source",
+          "settings",
+          "syntax",
+          "parse",
+          "sql",
+          "catalog",
+          "bind",
+          "flow",
+          "plan",
+          "target",
+          "dbt",
+          "report",
+          "cli");
+  private static final JavaClasses CLASSES =
+      new ClassFileImporter()
+          .withImportOption(new ImportOption.DoNotIncludeTests())
+          .importPackages("org.proc2dbt");
 
   private static String[] packages(List<String> stages) {
     return stages.stream().map(stage -> "org.proc2dbt." + stage + "..").toArray(String[]::new);
@@ -25,30 +42,57 @@ class ArchitectureTest {
   @Test
   void dataFlowsOneWay() {
     for (int at = 0; at < STAGES.size() - 1; at++) {
-      noClasses().that().resideInAnyPackage(packages(STAGES.subList(at, at + 1))).should().dependOnClassesThat().resideInAnyPackage(packages(STAGES.subList(at + 1, STAGES.size()))).check(CLASSES);
+      noClasses()
+          .that()
+          .resideInAnyPackage(packages(STAGES.subList(at, at + 1)))
+          .should()
+          .dependOnClassesThat()
+          .resideInAnyPackage(packages(STAGES.subList(at + 1, STAGES.size())))
+          .check(CLASSES);
     }
     slices().matching("org.proc2dbt.(*)..").should().beFreeOfCycles().check(CLASSES);
   }
 
   @Test
   void noDialectExistsAfterBinding() {
-    noClasses().that().resideInAnyPackage(packages(List.of("sql", "flow", "plan", "target", "dbt", "report"))).should().dependOnClassesThat().resideInAnyPackage("..tsql..", "..syntax..", "..parse..").check(CLASSES);
+    noClasses()
+        .that()
+        .resideInAnyPackage(packages(List.of("sql", "flow", "plan", "target", "dbt", "report")))
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("..tsql..", "..syntax..", "..parse..")
+        .check(CLASSES);
   }
 
   @Test
   void onlyTheEndsTouchFiles() {
-    noClasses().that().resideOutsideOfPackages(packages(List.of("source", "settings", "dbt", "cli"))).should().dependOnClassesThat().belongToAnyOf(Files.class).check(CLASSES);
+    noClasses()
+        .that()
+        .resideOutsideOfPackages(packages(List.of("source", "settings", "dbt", "cli")))
+        .should()
+        .dependOnClassesThat()
+        .belongToAnyOf(Files.class)
+        .check(CLASSES);
   }
 
   @Test
   void antlrStaysInTheParser() {
-    noClasses().that().resideOutsideOfPackage("..parse..").should().dependOnClassesThat().resideInAPackage("org.antlr..").check(CLASSES);
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("..parse..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("org.antlr..")
+        .check(CLASSES);
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"ruff check", "ruff format --check"})
   void pythonIsClean(String command) throws Exception {
-    Process ruff = new ProcessBuilder(("scripts/with-dbt " + command).split(" ", -1)).redirectErrorStream(true).start();
+    Process ruff =
+        new ProcessBuilder(("scripts/with-dbt " + command).split(" ", -1))
+            .redirectErrorStream(true)
+            .start();
     String output = new String(ruff.getInputStream().readAllBytes(), UTF_8);
     assertEquals(0, ruff.waitFor(), output);
   }

@@ -1,20 +1,21 @@
 package org.proc2dbt;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import java.nio.file.Files;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
 import java.io.IOException;
-import java.util.stream.IntStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.proc2dbt.testing.Migration;
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
-import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertTrue;
+import org.junit.jupiter.api.io.TempDir;
+import org.proc2dbt.testing.Migration;
 
 /**
  * Evaluates each line of {@code expressions.txt} on real dbt and DuckDB. The expected values follow
@@ -64,27 +65,46 @@ class ExpressionTest {
   @Test
   void valuesAreSqlServers(@TempDir Path folder) throws IOException {
     Map<String, String> cases = cases(false);
-    Migration migration = converted(folder, "CREATE PROCEDURE dbo.p AS SELECT\n" + String.join(",\n", cases.keySet()) + "\nFROM dbo.v");
-    Iterator<String> values = List.of(migration.build().rows("dbo.p").get(0).split("\\|", -1)).iterator();
+    Migration migration =
+        converted(
+            folder,
+            "CREATE PROCEDURE dbo.p AS SELECT\n"
+                + String.join(",\n", cases.keySet())
+                + "\nFROM dbo.v");
+    Iterator<String> values =
+        List.of(migration.build().rows("dbo.p").get(0).split("\\|", -1)).iterator();
     List<String> wrong = new ArrayList<>();
-    cases.forEach((expression, expected) -> {
-      String actual = values.next();
-      if (!actual.equals(expected)) {
-        wrong.add(expression + " gave \"" + actual + "\", not \"" + expected + "\"");
-      }
-    });
+    cases.forEach(
+        (expression, expected) -> {
+          String actual = values.next();
+          if (!actual.equals(expected)) {
+            wrong.add(expression + " gave \"" + actual + "\", not \"" + expected + "\"");
+          }
+        });
     assertEquals("", String.join("\n", wrong));
   }
 
   @Test
   void errorsAreSqlServers(@TempDir Path folder) throws IOException {
     List<Map.Entry<String, String>> cases = List.copyOf(cases(true).entrySet());
-    Migration migration = converted(folder, IntStream.range(0, cases.size()).mapToObj(at -> "CREATE PROCEDURE dbo.p" + at + " AS SELECT " + cases.get(at).getKey() + " FROM dbo.v\nGO\n").collect(Collectors.joining()));
+    Migration migration =
+        converted(
+            folder,
+            IntStream.range(0, cases.size())
+                .mapToObj(
+                    at ->
+                        "CREATE PROCEDURE dbo.p"
+                            + at
+                            + " AS SELECT "
+                            + cases.get(at).getKey()
+                            + " FROM dbo.v\nGO\n")
+                .collect(Collectors.joining()));
     assertEquals(Map.of(), migration.dbt("run", "--empty"));
     Map<String, String> failures = migration.dbt("build");
     for (int at = 0; at < cases.size(); at++) {
       String message = failures.getOrDefault("p" + at, "it passed");
-      assertTrue(message.contains(cases.get(at).getValue()), cases.get(at).getKey() + ": " + message);
+      assertTrue(
+          message.contains(cases.get(at).getValue()), cases.get(at).getKey() + ": " + message);
     }
   }
 }

@@ -1,22 +1,23 @@
 package org.proc2dbt;
 
-import java.util.stream.Collectors;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import org.proc2dbt.testing.Migration;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import java.util.Set;
-import java.nio.file.StandardCopyOption;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.proc2dbt.testing.Migration;
 
 /** No ordinary dbt command may corrupt state: the rows come out right, or nothing changes. */
 class StateFaultTest {
@@ -32,25 +33,42 @@ class StateFaultTest {
 
   /** The feed is always (1, 10) and (2, 20), and each table starts as (1, 1) and (5, 5). */
   enum Shape {
-    APPEND("incremental_strategy='append'", "INSERT dbo.loose SELECT id, n FROM dbo.feed",
-        "loose: 1|1 1|10 2|20 5|5", "loose: 1|1 1|10 1|10 2|20 2|20 5|5"),
-    MERGE("incremental_strategy='merge'",
+    APPEND(
+        "incremental_strategy='append'",
+        "INSERT dbo.loose SELECT id, n FROM dbo.feed",
+        "loose: 1|1 1|10 2|20 5|5",
+        "loose: 1|1 1|10 1|10 2|20 2|20 5|5"),
+    MERGE(
+        "incremental_strategy='merge'",
         "MERGE dbo.keyed t USING dbo.feed s ON s.id = t.id WHEN MATCHED THEN UPDATE SET n = t.n + s.n WHEN NOT MATCHED THEN INSERT VALUES (s.id, s.n);",
-        "keyed: 1|11 2|20 5|5", "keyed: 1|21 2|40 5|5"),
-    DELETE_INSERT("incremental_strategy='delete+insert'",
+        "keyed: 1|11 2|20 5|5",
+        "keyed: 1|21 2|40 5|5"),
+    DELETE_INSERT(
+        "incremental_strategy='delete+insert'",
         "UPDATE t SET n = t.n + s.n FROM dbo.loose t JOIN dbo.feed s ON s.id = t.id; INSERT dbo.loose SELECT id, 0 FROM dbo.feed WHERE id = 1",
-        "loose: 1|0 1|11 5|5", "loose: 1|0 1|10 1|21 5|5"),
-    WINDOW("delete from {{ this }}",
+        "loose: 1|0 1|11 5|5",
+        "loose: 1|0 1|10 1|21 5|5"),
+    WINDOW(
+        "delete from {{ this }}",
         "DECLARE @top int = (SELECT MAX(n) FROM dbo.loose); DELETE dbo.loose WHERE id < 3; INSERT dbo.loose SELECT id, n + @top FROM dbo.feed",
-        "loose: 1|15 2|25 5|5", "loose: 1|35 2|45 5|5"),
-    REPLACE("incremental_strategy='replace'", "UPDATE dbo.loose SET n = n * 2; INSERT dbo.loose SELECT id, n FROM dbo.feed; DELETE dbo.loose WHERE n = 10",
-        "loose: 1|2 2|20", "loose: 1|4 2|20 2|40"),
-    COUNTER("numbered__last_key", "DELETE dbo.numbered WHERE id > 1; INSERT dbo.numbered SELECT n FROM dbo.feed WHERE id = 2",
-        "numbered: 1|1 6|20", "numbered: 1|1 7|20"),
-    GATED("p__checked",
+        "loose: 1|15 2|25 5|5",
+        "loose: 1|35 2|45 5|5"),
+    REPLACE(
+        "incremental_strategy='replace'",
+        "UPDATE dbo.loose SET n = n * 2; INSERT dbo.loose SELECT id, n FROM dbo.feed; DELETE dbo.loose WHERE n = 10",
+        "loose: 1|2 2|20",
+        "loose: 1|4 2|20 2|40"),
+    COUNTER(
+        "numbered__last_key",
+        "DELETE dbo.numbered WHERE id > 1; INSERT dbo.numbered SELECT n FROM dbo.feed WHERE id = 2",
+        "numbered: 1|1 6|20",
+        "numbered: 1|1 7|20"),
+    GATED(
+        "p__checked",
         "INSERT dbo.loose SELECT k.id, k.n FROM dbo.keyed k JOIN dbo.feed f ON f.id = k.id; UPDATE dbo.keyed SET n = n + (SELECT COUNT(*) FROM dbo.loose); "
             + "IF NOT EXISTS (SELECT 1 FROM dbo.feed) THROW 50000, 'no feed', 1; INSERT dbo.keyed SELECT MAX(id) + 1, 0 FROM dbo.keyed",
-        "loose: 1|1 1|1 5|5; keyed: 1|4 5|8 6|0", "loose: 1|1 1|1 1|4 5|5; keyed: 1|8 5|12 6|4 7|0");
+        "loose: 1|1 1|1 5|5; keyed: 1|4 5|8 6|0",
+        "loose: 1|1 1|1 1|4 5|5; keyed: 1|8 5|12 6|4 7|0");
 
     private final String mark;
     private final String body;
@@ -70,9 +88,15 @@ class StateFaultTest {
   private Migration start(Shape shape) {
     Migration migration = new Migration(folder).source(TABLES + shape.body);
     assertEquals(0, migration.convert().exit());
-    assertTrue(migration.files().toString().contains(shape.mark), () -> migration.files().toString());
-    migration.sql("create schema dbo; create table dbo.feed as from (values (1, 10), (2, 20)) v (id, n);"
-        + Stream.of("keyed", "loose", "numbered").map(table -> "create table dbo." + table + " as from (values (1, 1), (5, 5)) v (id, n);").collect(Collectors.joining()));
+    assertTrue(
+        migration.files().toString().contains(shape.mark), () -> migration.files().toString());
+    migration.sql(
+        "create schema dbo; create table dbo.feed as from (values (1, 10), (2, 20)) v (id, n);"
+            + Stream.of("keyed", "loose", "numbered")
+                .map(
+                    table ->
+                        "create table dbo." + table + " as from (values (1, 1), (5, 5)) v (id, n);")
+                .collect(Collectors.joining()));
     return migration;
   }
 
@@ -84,7 +108,12 @@ class StateFaultTest {
   }
 
   private static List<String> models(Migration migration) {
-    return migration.procedure("dbo.p").get("models").valueStream().map(model -> model.asText()).toList();
+    return migration
+        .procedure("dbo.p")
+        .get("models")
+        .valueStream()
+        .map(model -> model.asText())
+        .toList();
   }
 
   @ParameterizedTest
@@ -103,7 +132,8 @@ class StateFaultTest {
         }
         Files.copy(first ? atFirst : atSecond, database, StandardCopyOption.REPLACE_EXISTING);
         failAt(migration, model);
-        assertEquals(Map.of(), migration.dbt(first ? "build" : recovery), model + ", then " + recovery);
+        assertEquals(
+            Map.of(), migration.dbt(first ? "build" : recovery), model + ", then " + recovery);
         assertState(migration, first ? shape.afterOne : shape.afterTwo);
       }
     }
@@ -132,7 +162,8 @@ class StateFaultTest {
   @EnumSource
   void refusesToPublishAPart(Shape shape) {
     Migration migration = start(shape).build();
-    List<String> own = models(migration).stream().filter(model -> !model.startsWith("stg_")).toList();
+    List<String> own =
+        models(migration).stream().filter(model -> !model.startsWith("stg_")).toList();
     if (own.size() > 1) {
       migration.assertStopped("change together", "build", "--exclude", own.get(0));
       // dbt offers to retry a refused command, which must not get it past the guard.
@@ -152,20 +183,25 @@ class StateFaultTest {
     Path profile = migration.project().resolve("profiles.yml");
     String production = Files.readString(profile);
     Files.writeString(profile, production.replace("schema: analytics", "schema: trial"));
-    migration.assertStopped("--defer", "build", "--select", "tag:p", "--defer", "--state", state.toString());
+    migration.assertStopped(
+        "--defer", "build", "--select", "tag:p", "--defer", "--state", state.toString());
     Files.writeString(profile, production);
     assertState(migration.build("--defer", "--state", state.toString()), shape.afterTwo);
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {
-    "UPDATE dbo.keyed SET n = n + 1 WHERE id = 1",
-    "DELETE dbo.keyed WHERE id = 9; UPDATE dbo.keyed SET n = n + 1 WHERE id = 1; DELETE dbo.keyed WHERE id = 8",
-    "UPDATE dbo.keyed SET n = n + 1 WHERE id = 1; INSERT dbo.loose SELECT * FROM dbo.keyed"
-  })
+  @ValueSource(
+      strings = {
+        "UPDATE dbo.keyed SET n = n + 1 WHERE id = 1",
+        "DELETE dbo.keyed WHERE id = 9; UPDATE dbo.keyed SET n = n + 1 WHERE id = 1; DELETE dbo.keyed WHERE id = 8",
+        "UPDATE dbo.keyed SET n = n + 1 WHERE id = 1; INSERT dbo.loose SELECT * FROM dbo.keyed"
+      })
   void stopsWhenAnotherSystemChangesATableThatWasTakenOver(String body) {
     Migration migration = Migration.of(folder, TABLES + body).load("dbo.keyed", "(1, 1)").build();
-    migration.load("dbo.keyed", "(1, 1), (2, 2)").assertStopped("fed_from_outside").assertRows("dbo.keyed", "1|2");
+    migration
+        .load("dbo.keyed", "(1, 1), (2, 2)")
+        .assertStopped("fed_from_outside")
+        .assertRows("dbo.keyed", "1|2");
     migration.build("--vars", "{parallel_run: true}").assertRows("dbo.keyed", "1|3");
     migration.sql("drop table dbo.keyed");
     migration.build().assertRows("dbo.keyed", "1|4");
@@ -173,9 +209,18 @@ class StateFaultTest {
 
   @Test
   void aTableFedFromOutsideStartsFromEachLoad() {
-    Migration migration = new Migration(folder).settings("fed_from_outside: [dbo.keyed]").source(TABLES + "UPDATE dbo.keyed SET n = n + 1");
+    Migration migration =
+        new Migration(folder)
+            .settings("fed_from_outside: [dbo.keyed]")
+            .source(TABLES + "UPDATE dbo.keyed SET n = n + 1");
     assertEquals(0, migration.convert().exit());
-    migration.createSources().load("dbo.keyed", "(1, 1)").build().load("dbo.keyed", "(2, 5)").build().assertRows("dbo.keyed", "2|6");
+    migration
+        .createSources()
+        .load("dbo.keyed", "(1, 1)")
+        .build()
+        .load("dbo.keyed", "(2, 5)")
+        .build()
+        .assertRows("dbo.keyed", "2|6");
   }
 
   @Test
@@ -188,14 +233,17 @@ class StateFaultTest {
 
   @Test
   void aRetrySeesTheFeedAndTheClockOfItsFirstAttempt() throws IOException {
-    Migration migration = Migration.of(folder,
-        """
+    Migration migration =
+        Migration.of(
+                folder,
+                """
         CREATE TABLE dbo.feed (id int); CREATE TABLE dbo.a (id int, at datetime2); CREATE TABLE dbo.b (id int, at datetime2);
         GO
         CREATE PROCEDURE dbo.p AS
         INSERT dbo.a SELECT id, SYSDATETIME() FROM dbo.feed
         INSERT dbo.b SELECT id, SYSDATETIME() FROM dbo.feed
-        """).load("dbo.feed", "(1)");
+        """)
+            .load("dbo.feed", "(1)");
     failAt(migration, "b");
     assertEquals(Map.of(), migration.load("dbo.feed", "(2)").dbt("retry"));
     assertEquals(1, migration.rows("dbo.a").size());
@@ -206,7 +254,9 @@ class StateFaultTest {
   void neverBuildsOverALegacyTable() throws IOException {
     Migration migration = start(Shape.APPEND);
     Path profile = migration.project().resolve("profiles.yml");
-    Files.writeString(profile, Files.readString(profile).replace("schema: analytics", "schema: dbo"));
-    assertEquals(List.of("1|1", "5|5"), migration.assertStopped("legacy table").sql("from dbo.loose"));
+    Files.writeString(
+        profile, Files.readString(profile).replace("schema: analytics", "schema: dbo"));
+    assertEquals(
+        List.of("1|1", "5|5"), migration.assertStopped("legacy table").sql("from dbo.loose"));
   }
 }

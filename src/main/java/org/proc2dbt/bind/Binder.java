@@ -3,6 +3,7 @@ package org.proc2dbt.bind;
 import java.util.Set;
 import org.proc2dbt.catalog.Routine;
 import org.proc2dbt.sql.NamedQuery;
+import org.proc2dbt.sql.Table;
 import org.proc2dbt.sql.TableId;
 
 /** One dialect's meaning. Several threads may use one binder. */
@@ -21,4 +22,7 @@ public interface Binder {
 
   /** The tables that an entry's statements read in order to write something else. */
   Set<TableId> consulted(Program program);
+
+  /** A table with no DDL, with the columns that the input names. */
+  Table undefinedTable(TableId id);
 }

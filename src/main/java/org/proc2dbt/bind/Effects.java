@@ -58,6 +58,8 @@ public final class Effects {
     } else if (op instanceof Op.Fetch it) {
       variables.addAll(it.variables());
       add(Variable.ROW_COUNT);
+    } else if (op instanceof Op.NextRow it) {
+      variables.addAll(it.into());
     } else if (op instanceof Op.If it) {
       add(of(it.then())).add(of(it.otherwise()));
     } else if (op instanceof Op.Call it) {

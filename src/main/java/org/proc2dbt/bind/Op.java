@@ -2,6 +2,7 @@ package org.proc2dbt.bind;
 
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.proc2dbt.source.Diagnostic;
 import org.proc2dbt.source.Name;
@@ -18,6 +19,32 @@ import org.proc2dbt.sql.Variable;
 /** One operation of a run, with the source's conversions, defaults and comparisons spelled out. */
 public sealed interface Op {
   Origin origin();
+
+  /** What the operation itself reads, without the operations inside it. */
+  default Stream<Query> queries() {
+    if (this instanceof Change it) {
+      List<Query.Item> values =
+          it.arms.stream()
+              .flatMap(
+                  arm ->
+                      Stream.concat(
+                          Stream.of(new Query.Item(new Name("applies"), arm.when)),
+                          arm.assignments.stream()))
+              .toList();
+      return Stream.concat(
+          Stream.of(Select.of(values, it.from).filtered(it.where)), Stream.ofNullable(it.inserted));
+    }
+    Expr value =
+        this instanceof SetVariable it
+            ? it.value
+            : this instanceof If branch ? branch.condition : null;
+    return Stream.ofNullable(
+        this instanceof Insert it
+            ? it.rows
+            : this instanceof Fetch fetch
+                ? fetch.rows
+                : value == null ? null : Select.of("value", value, null));
+  }
 
   /** Leaves the table empty and restarts its identity, as CREATE and TRUNCATE do. */
   record Reset(Table table, Origin origin) implements Op {}
@@ -88,6 +115,14 @@ public sealed interface Op {
   record Call(TableId routine, List<Op> body, Origin origin) implements Op {}
 
   record Return(Origin origin) implements Op {}
+
+  /**
+   * Ends a round of a loop, or with {@code breaks} the loop. It never outlives the loop's lowering.
+   */
+  record EndRound(boolean breaks, Origin origin) implements Op {}
+
+  /** Moves a cursor loop on to its next row. It never outlives the loop's lowering either. */
+  record NextRow(Name cursor, List<Variable> into, Origin origin) implements Op {}
 
   /** With no message, it raises again the error that is being handled. */
   record Raise(@Nullable String message, Origin origin) implements Op {}

@@ -1,5 +1,6 @@
 package org.proc2dbt.catalog;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import java.util.ArrayList;
@@ -8,8 +9,10 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.proc2dbt.settings.Settings;
+import org.proc2dbt.source.Code;
 import org.proc2dbt.source.Diagnostic;
 import org.proc2dbt.source.Name;
 import org.proc2dbt.source.Refusal;
@@ -38,6 +41,8 @@ public final class Catalog {
   final List<Routine> definitions = new ArrayList<>();
   final List<Diagnostic> diagnostics = new ArrayList<>();
 
+  @Nullable Mentions mentions;
+
   Catalog(Name defaultSchema, @Nullable Name homeDatabase) {
     this.defaultSchema = defaultSchema;
     this.homeDatabase = homeDatabase;
@@ -51,7 +56,7 @@ public final class Catalog {
     return new Place(null, defaultSchema, Map.of());
   }
 
-  public boolean knowsHomeDatabase() {
+  boolean knowsHomeDatabase() {
     return homeDatabase != null;
   }
 
@@ -102,7 +107,7 @@ public final class Catalog {
     return new Place(awayFromHome(database), place.schema(), place.options());
   }
 
-  private boolean isDefined(TableId id) {
+  boolean isDefined(TableId id) {
     return tables.containsKey(id)
         || routines.containsKey(id)
         || synonyms.containsKey(id)
@@ -164,5 +169,39 @@ public final class Catalog {
 
   public boolean hasTable(TableId id) {
     return tables.containsKey(id) || unparsedTables.containsKey(id);
+  }
+
+  /** Whether the routine names a table that has no DDL, or runs SQL that may. */
+  public boolean mayUseUndefinedTables(Routine routine) {
+    return requireNonNull(mentions).usersOfUndefined.contains(routine);
+  }
+
+  /** Whether any routine reads or writes a table of this name. */
+  public boolean isMentioned(TableId table) {
+    return requireNonNull(mentions).tables.contains(table);
+  }
+
+  /** An error, when the input may be using one table under two names. */
+  public @Nullable Diagnostic doubtAbout(TableId table, Span use) {
+    TableId twin = requireNonNull(mentions).twins.get(table);
+    return twin == null
+        ? null
+        : new Diagnostic(
+            Code.AMBIGUOUS_DATABASE,
+            use,
+            "The input does not say whether " + table + " and " + twin + " are one table.");
+  }
+
+  /** The tables that routines name and the input does not define. */
+  public Set<TableId> undefinedTables() {
+    return requireNonNull(mentions).undefined;
+  }
+
+  /** With no home database known, any may be it that no name in the input mentions. */
+  public boolean mayBeHome(Name database) {
+    return homeDatabase != null
+        ? homeDatabase.equals(database)
+        : requireNonNull(mentions).tables.stream()
+            .noneMatch(table -> database.equals(table.database()));
   }
 }

@@ -3,8 +3,6 @@ package org.proc2dbt.catalog;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
-import org.jspecify.annotations.Nullable;
 import org.proc2dbt.settings.Settings;
 import org.proc2dbt.source.Code;
 import org.proc2dbt.source.Diagnostic;
@@ -28,34 +26,13 @@ final class CatalogBuilder {
 
   private final List<ParsedFile> files;
   private final Catalog catalog;
+  private final Databases databases;
   private final List<Located<Statement>> attachments = new ArrayList<>();
 
   CatalogBuilder(List<ParsedFile> files, Settings settings) {
     this.files = files;
-    String named = settings.estate().database();
-    catalog =
-        new Catalog(
-            new Name(settings.defaultSchema()),
-            named != null ? new Name(named) : mostUsedDatabase(files));
-  }
-
-  /** The database that USE puts the most statements in. */
-  private static @Nullable Name mostUsedDatabase(List<ParsedFile> files) {
-    Map<Name, Integer> counts = new TreeMap<>();
-    for (ParsedFile file : files) {
-      Name database = null;
-      for (Statement statement : file.statements()) {
-        if (statement instanceof Statement.Use use) {
-          database = use.database().is("master") ? null : use.database();
-        } else if (database != null) {
-          counts.merge(database, statement instanceof Statement.Procedure ? 1000 : 1, Integer::sum);
-        }
-      }
-    }
-    return counts.entrySet().stream()
-        .max(Map.Entry.comparingByValue())
-        .map(Map.Entry::getKey)
-        .orElse(null);
+    databases = new Databases(files, settings.estate().database());
+    catalog = new Catalog(new Name(settings.defaultSchema()), databases.home());
   }
 
   Catalog build() {
@@ -77,11 +54,15 @@ final class CatalogBuilder {
                       .computeIfAbsent(parent, id -> new ArrayList<>())
                       .add(table.id()));
     }
+    catalog.diagnostics.addAll(databases.notes());
+    catalog.mentions = new Mentions(catalog);
     return catalog;
   }
 
   private void read(ParsedFile file) {
-    Place place = catalog.home();
+    Name database = databases.of(file);
+    Place start = database == null ? catalog.home() : catalog.using(database, catalog.home());
+    Place place = start;
     List<Statement> loose = new ArrayList<>();
     boolean definesProcedures = false;
     for (Statement statement : file.statements()) {
@@ -104,7 +85,7 @@ final class CatalogBuilder {
         declare(each, place);
       }
     }
-    script(file, loose, definesProcedures);
+    script(file, loose, definesProcedures, start);
   }
 
   private static Routine.Kind kindOf(Statement.Routine routine) {
@@ -137,6 +118,7 @@ final class CatalogBuilder {
         && !it.table().isLocalTable()
         && it.query() == null) {
       TableId id = catalog.declared(it.table(), place);
+
       catalog.tables.remove(id);
       catalog.tables.put(
           id, TableDefinition.of(id, it.elements(), place.inSchema(id.schema()), it.origin()));
@@ -185,7 +167,8 @@ final class CatalogBuilder {
   }
 
   /** A file's loose statements are a script when they do more than define things. */
-  private void script(ParsedFile file, List<Statement> loose, boolean definesProcedures) {
+  private void script(
+      ParsedFile file, List<Statement> loose, boolean definesProcedures, Place place) {
     List<Statement> work = new ArrayList<>();
     List<Diagnostic> errors = new ArrayList<>();
     for (Statement top : loose) {
@@ -222,8 +205,7 @@ final class CatalogBuilder {
             ? new Statement.Procedure(name, List.of(), new Statement.Block(loose, origin), origin)
             : new Statement.UnparsedRoutine("procedure", name, errors.get(0), origin);
     catalog.definitions.add(
-        new Routine(
-            catalog.declared(name, catalog.home()), Routine.Kind.SCRIPT, syntax, catalog.home()));
+        new Routine(catalog.declared(name, catalog.home()), Routine.Kind.SCRIPT, syntax, place));
   }
 
   private static boolean doesWork(Statement statement) {

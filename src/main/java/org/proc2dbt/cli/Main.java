@@ -158,6 +158,12 @@ public final class Main {
                 .build())
         .addOption(
             option(
+                    "--catalog",
+                    "FILE",
+                    "The CSV of migration/catalog_query.sql, for tables whose DDL the input lacks.")
+                .build())
+        .addOption(
+            option(
                     "--config",
                     "FILE",
                     "Settings. By default, "

@@ -25,6 +25,7 @@ import org.proc2dbt.source.Span;
 import org.proc2dbt.sql.Column;
 import org.proc2dbt.sql.From;
 import org.proc2dbt.sql.Relation;
+import org.proc2dbt.sql.TableId;
 import org.proc2dbt.sql.Type;
 import org.proc2dbt.target.Doc;
 import org.proc2dbt.target.Jinja;
@@ -117,16 +118,8 @@ final class ModelFile {
       return legacyColumns(
           model.columns(), UnaryOperator.identity(), model::exposed, Doc.text("source"));
     } else if (body instanceof Model.Copy it) {
-      List<Doc> columns =
-          model.columns().stream()
-              .map(
-                  column ->
-                      aliased(
-                          Doc.text(quoted(it.from().exposed(column.name()))),
-                          it.from().exposed(column.name()),
-                          model.exposed(column.name())))
-              .toList();
-      return selection(columns, ref(it.from()));
+      return published(it.from()::exposed, ref(it.from()));
+
     } else if (body instanceof Model.Gate it) {
       hook("pre_hook", "keep_previous_rows", it.tables());
       return Doc.of("select ", Doc.macro("run_id"), " as run_id");
@@ -199,12 +192,22 @@ final class ModelFile {
           cte(
               each.name(),
               List.of(),
-              each.previous() ? previousRows(each) : Doc.of("select * from ", ref(from)),
+              each.previous()
+                  ? previousRows(each)
+                  : unpacks(from)
+                      ? legacyColumns(
+                          from.columns(),
+                          UnaryOperator.identity(),
+                          UnaryOperator.identity(),
+                          ref(from))
+                      : Doc.of("select * from ", ref(from)),
               each.reuse()));
     }
     QueryPrinter printer =
         new QueryPrinter(
-            target, relation -> requireNonNull(inputs.get(relation), relation.name().text()));
+            target,
+            relation -> requireNonNull(inputs.get(relation), relation.name().text()),
+            this::witness);
     for (Model.Cte each : body.ctes()) {
       Input input =
           new Input(
@@ -223,16 +226,74 @@ final class ModelFile {
     deleteFirst(body.deletions(), direct);
     Step last = body.last().step();
     comments = last.isRecursive() ? List.of() : commentsOn(last);
+    if (unpacks(model)) {
+      ctes.add(cte("final_rows", comments, printer.step(body.last().query()), Model.Reuse.ANY));
+      comments = List.of();
+      return published(UnaryOperator.identity(), Doc.text("final_rows"));
+    }
     return model.layer() == Model.Layer.MARTS
         ? printer.listing(body.last().query(), model::exposed)
         : printer.step(body.last().query());
+  }
+
+  /**
+   * Other models carry the unnamed columns of a table with no DDL as one value. A mart lists them.
+   */
+  private static boolean unpacks(Model model) {
+    return model.layer() == Model.Layer.MARTS
+        && model.columns().stream().anyMatch(column -> column.type().is(Type.Kind.REST));
+  }
+
+  private Doc published(UnaryOperator<Name> read, Doc from) {
+    List<Doc> named = new ArrayList<>();
+    List<Doc> others = new ArrayList<>();
+    for (Column column : model.columns()) {
+      Name name = read.apply(column.name());
+      if (column.type().is(Type.Kind.REST)) {
+        others.add(
+            Doc.of(
+                Doc.NEW_LINE,
+                ofRest(
+                    "list_other_columns",
+                    column.type(),
+                    Doc.string(quoted(name)),
+                    new Doc.Raw(
+                        String.valueOf(
+                            model.columns().stream()
+                                    .allMatch(each -> each.type().is(Type.Kind.REST))
+                                && others.isEmpty())))));
+      } else {
+        named.add(aliased(Doc.text(quoted(name)), name, model.exposed(column.name())));
+      }
+    }
+    return selection(List.of(Doc.of(Doc.commas(named), Doc.sequence(others))), from);
+  }
+
+  private Doc ofRest(String macro, Type rest, Doc... more) {
+    Type.Unstated origin = requireNonNull(rest.unstated());
+    return Doc.macro(
+        macro,
+        Stream.concat(
+                Stream.of(witness(requireNonNull(origin.table())), Doc.names(origin.named())),
+                Stream.of(more))
+            .toArray(Doc[]::new));
+  }
+
+  private Doc witness(TableId table) {
+    Model.Witness witness = model.witness(table);
+    Model keeper = witness.keeper();
+    return keeper == null
+        ? source(witness.source())
+        : Doc.macro("previous_rows", Doc.string(keeper.name()), source(witness.source()));
   }
 
   /** A hook runs in the model's transaction, before its query. */
   private void deleteFirst(List<Output.Deletion> deletions, Map<Relation, Input> inputs) {
     QueryPrinter printer =
         new QueryPrinter(
-            target, relation -> requireNonNull(inputs.get(relation), relation.name().text()));
+            target,
+            relation -> requireNonNull(inputs.get(relation), relation.name().text()),
+            this::witness);
     List<String> hooks = new ArrayList<>();
     for (Output.Deletion deletion : deletions) {
       String name = deletion.alias().name().slug();
@@ -293,6 +354,10 @@ final class ModelFile {
     for (Column column : columns) {
       Type type = column.type();
       Name name = read.apply(column.name());
+      if (type.is(Type.Kind.REST)) {
+        items.add(aliased(ofRest("other_columns", type), null, column.name()));
+        continue;
+      }
       boolean differs =
           EnumSet.of(
                   Type.Kind.BOOLEAN,

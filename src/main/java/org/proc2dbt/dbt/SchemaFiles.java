@@ -48,10 +48,14 @@ record SchemaFiles(Target target) {
         "identifier",
         name.equals(source.tableName()) ? null : name.replace("\"", "\"\""),
         "columns",
-        source.columns().stream().map(column -> column(column.name(), column.type())).toList());
+        source.columns().stream()
+            .filter(column -> !column.type().is(Type.Kind.REST))
+            .map(column -> column(column.name(), column.type()))
+            .toList());
   }
 
-  private Map<String, Object> column(Name name, @Nullable Type type) {
+  private Map<String, Object> column(Name name, @Nullable Type declared) {
+    Type type = declared != null && declared.isUnknown() ? declared.hint() : declared;
     return map(
         "name",
         name.text(),
@@ -72,11 +76,11 @@ record SchemaFiles(Target target) {
     List<Object> columns = new ArrayList<>();
     for (Column column : model.columns()) {
       List<Object> tests = onColumns.get(column.name());
-      if (tests != null || model.legacyRelation() != null) {
+      if ((tests != null || model.legacyRelation() != null) && !column.type().is(Type.Kind.REST)) {
         Map<String, Object> entry =
             column(
                 model.exposed(column.name()),
-                model.legacyRelation() == null ? null : column.type());
+                model.legacyRelation() == null || column.type().isUnknown() ? null : column.type());
         entry.putAll(map("data_tests", tests));
         columns.add(entry);
       }
@@ -200,7 +204,8 @@ record SchemaFiles(Target target) {
                 target,
                 relation -> {
                   throw new IllegalStateException("A key reads no table");
-                })
+                },
+                table -> Doc.EMPTY)
             .over(key, ((Expr.ColumnRef) inner).alias(), null, model::exposed);
     return Layout.render(doc, 0, new HashSet<>()).replaceAll("\\s*\\n\\s*", " ");
   }

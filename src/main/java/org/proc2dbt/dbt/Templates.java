@@ -1,6 +1,7 @@
 package org.proc2dbt.dbt;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import freemarker.template.Configuration;
 import freemarker.template.TemplateException;
@@ -13,6 +14,7 @@ import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Deque;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
@@ -25,18 +27,15 @@ final class Templates {
   private static final Pattern CALL = Pattern.compile("\\b([a-z_]+)\\(");
 
   /** Macros that share a file with another. */
-  private static final Map<String, String> FILES =
+  private static final Map<String, List<String>> COMPANIONS =
       Map.of(
-          "clock_utc",
-          "clock",
-          "is_first_build",
-          "previous_rows",
-          "has_own_rows",
-          "previous_rows",
-          "is_trial",
-          "previous_rows",
-          "run_id",
-          "keep_previous_rows");
+          "any_key", List.of("any_sort_key"),
+          "clock", List.of("clock_utc"),
+          "from_any", List.of("try_from_any"),
+          "json_scalar", List.of("json_members", "json_member_part", "is_json"),
+          "keep_previous_rows", List.of("run_id"),
+          "other_columns", List.of("no_other_columns", "list_other_columns"),
+          "previous_rows", List.of("is_first_build", "has_own_rows", "is_trial"));
 
   private static final Configuration FREEMARKER = new Configuration(Configuration.VERSION_2_3_34);
 
@@ -71,7 +70,12 @@ final class Templates {
     Set<String> seen = new HashSet<>();
     for (Deque<String> pending = new ArrayDeque<>(names); !pending.isEmpty(); ) {
       String name = pending.pop();
-      String file = FILES.getOrDefault(name, name) + ".sql";
+      String file =
+          COMPANIONS.keySet().stream()
+                  .filter(owner -> requireNonNull(COMPANIONS.get(owner)).contains(name))
+                  .findFirst()
+                  .orElse(name)
+              + ".sql";
       try (InputStream in =
           seen.add(file) ? Templates.class.getResourceAsStream(FOLDER + "/macros/" + file) : null) {
         if (in != null) {

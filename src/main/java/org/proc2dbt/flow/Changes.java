@@ -275,8 +275,7 @@ final class Changes {
                   Exprs.test(Fn.IS_TRUE, touched))));
     }
     Constraints constraints = new Constraints(steps, table);
-    Name marker =
-        constraints.watch(updated) ? Matching.unused("is_updated", table.columns()) : null;
+    Name marker = constraints.watch(updated) ? Column.unused("is_updated", table.columns()) : null;
     if (marker != null) {
       items.add(new Item(marker, touched));
     }

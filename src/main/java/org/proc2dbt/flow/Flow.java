@@ -3,10 +3,7 @@ package org.proc2dbt.flow;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -27,7 +24,6 @@ import org.proc2dbt.sql.NamedQuery;
 import org.proc2dbt.sql.Select;
 import org.proc2dbt.sql.Table;
 import org.proc2dbt.sql.TableId;
-import org.proc2dbt.sql.Trees;
 
 /** Builds the graphs of runs and views. Several threads may use one. */
 public final class Flow {
@@ -167,21 +163,5 @@ public final class Flow {
             new Graph(run.steps, List.of(output), Map.of(), Map.of()),
             run.steps.stream().anyMatch(Step::raises));
     return requireNonNullElse(views.putIfAbsent(id, read), read);
-  }
-
-  /** The tables that a view reads, through any other views. */
-  public static Set<TableId> tablesUnder(NamedQuery view) {
-    Set<TableId> tables = new HashSet<>();
-    Set<NamedQuery> seen = new HashSet<>(Set.of(view));
-    for (Deque<NamedQuery> pending = new ArrayDeque<>(seen); !pending.isEmpty(); ) {
-      for (From.Scan scan : Trees.scans(pending.pop().query())) {
-        if (scan.relation() instanceof Table table) {
-          tables.add(table.id());
-        } else if (scan.relation() instanceof NamedQuery inner && seen.add(inner)) {
-          pending.add(inner);
-        }
-      }
-    }
-    return tables;
   }
 }

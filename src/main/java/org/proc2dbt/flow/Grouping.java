@@ -76,7 +76,7 @@ final class Grouping {
   private @Nullable Expr fromKeys(Expr value) {
     if (Exprs.isAggregate(value) || keys.contains(value) || !Trees.reads(value, local)) {
       return value;
-    } else if (value.type().isText() && keys.contains(TextKeys.of(value))) {
+    } else if (value.type().hasKey() && keys.contains(TextKeys.of(value))) {
       return anyValue(value);
     } else if (value instanceof Expr.ColumnRef) {
       return null;

@@ -213,7 +213,7 @@ final class Matching {
       From.Leaf side = (From.Leaf) link.side;
       ColumnRef witness = witness(link);
       if (witness == null && !link.optional) {
-        Item found = new Item(unused("is_matched", side.columns()), Exprs.TRUE);
+        Item found = new Item(Column.unused("is_matched", side.columns()), Exprs.TRUE);
         Select all = Select.all(side);
         side =
             new From.Derived(
@@ -270,9 +270,12 @@ final class Matching {
     return key;
   }
 
-  /** A comparison as floats could take two different keys for the same. */
+  /**
+   * A comparison as floats, or across unknown types, could take two different keys for the same.
+   */
   private static boolean keepsApart(List<Expr> sides) {
-    return sides.get(0).type().isFloating() == sides.get(1).type().isFloating();
+    return sides.get(0).type().isFloating() == sides.get(1).type().isFloating()
+        && sides.stream().noneMatch(side -> side.type().isUnknown());
   }
 
   private Link onePerKey(Link link, List<Expr> key) {
@@ -282,13 +285,7 @@ final class Matching {
     Map<Boolean, List<Expr>> parts =
         link.on.stream().collect(Collectors.partitioningBy(each -> Trees.reads(each, others)));
     Select rows = Select.all(side).filtered(Exprs.and(requireNonNull(parts.get(false))));
-    Step step =
-        pick(
-            rows,
-            key,
-            "one_"
-                + nameOf(side).slug()
-                + "_per_key");
+    Step step = pick(rows, key, "one_" + nameOf(side).slug() + "_per_key");
     return new Link(
         link.optional, new From.Scan(side.alias(), step), requireNonNull(parts.get(true)));
   }
@@ -301,7 +298,7 @@ final class Matching {
                     rows.items(),
                     List.of(
                         new Item(
-                            unused(MATCH_COUNT.text(), rows.columns()),
+                            Column.unused(MATCH_COUNT.text(), rows.columns()),
                             Expr.Aggregate.countRows().over(key, List.of())))))
             : rows;
     Step step = steps.support(counted.picking(Select.Picking.onePer(key)), names);
@@ -309,7 +306,9 @@ final class Matching {
     return choiceMatters
         ? step.assuming(
             Code.SEVERAL_MATCHES,
-            "No key says that a row of " + nameOf(target) + " has one match at most. Any one of several is taken.")
+            "No key says that a row of "
+                + nameOf(target)
+                + " has one match at most. Any one of several is taken.")
         : step;
   }
 
@@ -363,7 +362,7 @@ final class Matching {
           Select.of(
                   Version.concat(
                       identity,
-                      List.of(new Item(unused("is_present", target.columns()), Exprs.TRUE))),
+                      List.of(new Item(Column.unused("is_present", target.columns()), Exprs.TRUE))),
                   target)
               .filtered(requireNonNullElse(test(), Exprs.TRUE))
               .picking(Select.Picking.onePer(identityValues));
@@ -391,7 +390,8 @@ final class Matching {
       carried.put(List.of(ref.alias(), ref.name()), name);
     }
     Item found =
-        new Item(unused("is_matched", items.stream().map(Item::column).toList()), Exprs.TRUE);
+        new Item(
+            Column.unused("is_matched", items.stream().map(Item::column).toList()), Exprs.TRUE);
     items.add(found);
     From.Scan matches =
         new From.Scan(
@@ -420,12 +420,5 @@ final class Matching {
         matched,
         lift,
         countsMatches ? moreThanOne(matches) : Exprs.FALSE);
-  }
-
-  static Name unused(String wanted, List<Column> columns) {
-    Name name = new Name(wanted);
-    return columns.stream().anyMatch(column -> column.name().equals(name))
-        ? unused(wanted + "_", columns)
-        : name;
   }
 }

@@ -27,7 +27,10 @@ final class Nulls {
           Fn.TRIM_START,
           Fn.STRIP_ACCENTS,
           Fn.SORT_KEY,
-          Fn.WIDEN_MOMENT);
+          Fn.WIDEN_MOMENT,
+          Fn.ANY_KEY,
+          Fn.ANY_SORT_KEY,
+          Fn.ANY_AS_TEXT);
 
   private Nulls() {}
 

@@ -158,14 +158,14 @@ final class Reader {
     Relation rows = named.get(query);
     if (rows == null
         && query.view() != null
-        && Collections.disjoint(run.mayWrite, Flow.tablesUnder(query))) {
+        && Collections.disjoint(run.mayWrite, query.tables())) {
       rows = run.flow.view(query);
     } else if (rows == null) {
       named.put(
           query,
           new Recursion(
               query.name(),
-              query.columns().stream()
+              query.query().columns().stream()
                   .map(column -> new Column(column.name(), column.type(), true, true))
                   .toList()));
       rows = steps.named(whole(query.query()), query.name(), query.origin());

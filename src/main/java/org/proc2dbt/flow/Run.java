@@ -49,11 +49,13 @@ final class Run {
     this.routine = routine;
     this.mayWrite = Effects.of(ops).tables();
     this.keys = new Keys(this, ops);
-    Op.walk(ops, op -> {
-      if (op instanceof Op.Insert insert) {
-        inserts.merge(insert.table().id(), 1, Integer::sum);
-      }
-    });
+    Op.walk(
+        ops,
+        op -> {
+          if (op instanceof Op.Insert insert) {
+            inserts.merge(insert.table().id(), 1, Integer::sum);
+          }
+        });
   }
 
   /** Makes the steps of one statement, now or when they are first needed. */

@@ -1,6 +1,5 @@
 package org.proc2dbt.flow;
 
-import org.proc2dbt.sql.Select;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -16,6 +15,7 @@ import org.proc2dbt.sql.Column;
 import org.proc2dbt.sql.From;
 import org.proc2dbt.sql.Query;
 import org.proc2dbt.sql.Relation;
+import org.proc2dbt.sql.Select;
 import org.proc2dbt.sql.TableId;
 import org.proc2dbt.sql.Trees;
 import org.proc2dbt.sql.Uniqueness;
@@ -78,8 +78,16 @@ public final class Step implements Relation {
   /** One step that makes all of these assertions, and comes after every step of the graph. */
   public static Step allOf(List<Step> assertions, Graph graph) {
     Label first = assertions.get(0).label;
-    Query union = new Query.SetOperation(Query.SetOperation.Kind.UNION_ALL, assertions.stream().<Query>map(Select::all).toList());
-    return new Step(graph.steps().size(), union, new Label(Role.SUPPORT, List.of("guards"), false, first.origin.withoutComments(), first.routine), List.of());
+    Query union =
+        new Query.SetOperation(
+            Query.SetOperation.Kind.UNION_ALL,
+            assertions.stream().<Query>map(Select::all).toList());
+    return new Step(
+        graph.steps().size(),
+        union,
+        new Label(
+            Role.SUPPORT, List.of("guards"), false, first.origin.withoutComments(), first.routine),
+        List.of());
   }
 
   /** The table whose rows, at some point of the run, these are. */

@@ -1,6 +1,7 @@
 package org.proc2dbt.flow;
 
 import static java.util.Objects.requireNonNullElse;
+
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -175,7 +176,7 @@ record Steps(Run run, Origin origin, TableId routine, Lazy<Expr> path) {
                   version.table().uniqueOn(),
                   name,
                   "all_" + name);
-    if (version.united instanceof Step step) {
+      if (version.united instanceof Step step) {
         step.standFor(version.table().name());
       }
     }

@@ -43,6 +43,7 @@ final class Estate {
   /** Tables that some entry only logs to. The legacy one stops growing, so nothing may read it. */
   final Set<TableId> logs = new HashSet<>();
 
+  private final Map<List<Object>, Model> keepers = new HashMap<>();
   private final Map<TableId, String> martNames = new HashMap<>();
 
   Estate(Settings settings, Catalog catalog) {
@@ -138,6 +139,18 @@ final class Estate {
       views.put(view.id(), model);
     }
     return model;
+  }
+
+  /**
+   * The model that keeps this table's rows from build to build, as far as the reader is concerned.
+   */
+  @Nullable Model keeper(TableId table, Model reader) {
+    Model keeper = keepers.get(List.of(table, settings.isolate() ? reader.folder() : ""));
+    return reader.layer() == Model.Layer.STAGING ? null : keeper;
+  }
+
+  void keep(TableId table, Model keeper) {
+    keepers.put(List.of(table, settings.isolate() ? keeper.folder() : ""), keeper);
   }
 
   Model add(Model model) {

@@ -102,7 +102,8 @@ final class JobPlanner {
     List<Output.Deletion> deletions = delta == null ? List.of() : delta.deletions();
     Cuts cuts =
         new Cuts(
-            Stream.concat(roots.keySet().stream(), checks().stream()).toList(), roots.keySet(),
+            Stream.concat(roots.keySet().stream(), checks().stream()).toList(),
+            roots.keySet(),
             standsAlone(deletions, late),
             false);
     Set<Piece> ahead = computedAhead(cuts.pieces, shape != Shape.GATED);
@@ -125,8 +126,12 @@ final class JobPlanner {
 
   /** All guards share one model. */
   private List<Step> checks() {
-    List<Step> guards = triage.mustRun.stream().filter(step -> step.label().role() == Step.Role.ASSERTION).toList();
-    return guards.size() < 2 ? triage.mustRun : Stream.concat(triage.mustRun.stream(), Stream.of(Step.allOf(guards, job.graph()))).toList();
+    List<Step> guards =
+        triage.mustRun.stream().filter(step -> step.label().role() == Step.Role.ASSERTION).toList();
+    return guards.size() < 2
+        ? triage.mustRun
+        : Stream.concat(triage.mustRun.stream(), Stream.of(Step.allOf(guards, job.graph())))
+            .toList();
   }
 
   private void disable() {
@@ -258,6 +263,7 @@ final class JobPlanner {
               + " keeps its rows from build to build, so its materialization cannot be chosen.");
     } else if (keepsState) {
       keptState.put(id, mart);
+      estate.keep(id, mart);
     }
     if (keepsState && id.kind() == TableId.Kind.PERMANENT && output.writes().fills()) {
       assumptions.add(
@@ -331,8 +337,14 @@ final class JobPlanner {
             : Names.of(piece.root.label());
     String description =
         output != null
-            ? "The new rows of " + output.table().id() + ", computed before any table is published (" + span.file().path() + ")."
-            : (piece.steps.stream().anyMatch(step -> step.label().role() == Step.Role.ASSERTION) ? "Raises the errors of " : "A step of ")
+            ? "The new rows of "
+                + output.table().id()
+                + ", computed before any table is published ("
+                + span.file().path()
+                + ")."
+            : (piece.steps.stream().anyMatch(step -> step.label().role() == Step.Role.ASSERTION)
+                    ? "Raises the errors of "
+                    : "A step of ")
                 + piece.root.label().routine()
                 + " ("
                 + span.file().path()
@@ -431,7 +443,8 @@ final class JobPlanner {
       holdFeedsStill();
     }
     if (shape == Shape.GATED) {
-      // Whatever reads a published table is built after the gate, from the old rows that the gate keeps.
+      // Whatever reads a published table is built after the gate, from the old rows that the gate
+      // keeps.
       Set<Model> behind = new HashSet<>(marts);
       for (Model model : computedBy.values()) {
         if (!Collections.disjoint(model.parents(), behind)) {

@@ -11,7 +11,9 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.proc2dbt.flow.Output;
 import org.proc2dbt.flow.Step;
@@ -47,7 +49,15 @@ public final class Model {
   /** Imports, named steps and the final query. */
   public record Steps(
       List<Import> imports, List<Cte> ctes, Cte last, List<Output.Deletion> deletions)
-      implements Body {}
+      implements Body {
+    Stream<Cte> all() {
+      return Stream.concat(ctes.stream(), Stream.of(last));
+    }
+
+    Stream<Query> queries() {
+      return all().map(Cte::query);
+    }
+  }
 
   /** The rows of a model that was computed and checked before any table was published. */
   public record Copy(Model from) implements Body {}
@@ -93,6 +103,12 @@ public final class Model {
   /** How a model adds to its stored rows. With no strategy, it replaces them all. */
   public record Incremental(Output.@Nullable Strategy strategy, List<Name> key) {}
 
+  /**
+   * Where the warehouse knows the columns of a table with no DDL: in the model that keeps it, else
+   * its source.
+   */
+  public record Witness(Plan.Source source, @Nullable Model keeper) {}
+
   /** A generic test on some columns. The expressions are over the table's row. */
   public sealed interface DataTest {}
 
@@ -122,6 +138,7 @@ public final class Model {
   List<Column> columns = List.of();
   final Set<Model> after = new LinkedHashSet<>();
   final Set<String> tags = new TreeSet<>();
+  final Map<TableId, Witness> witnesses = new TreeMap<>();
   final List<DataTest> tests = new ArrayList<>();
 
   Model(String name, Layer layer, String folder, String description) {
@@ -200,6 +217,10 @@ public final class Model {
   /** Models that must be built first, though this one does not read them. */
   public Set<Model> after() {
     return after;
+  }
+
+  public Witness witness(TableId table) {
+    return requireNonNull(witnesses.get(table));
   }
 
   public Set<String> tags() {

@@ -40,7 +40,8 @@ final class Outcomes {
   void add(Job job, JobPlanner planned) {
     for (Model model : planned.models) {
       if (model.body instanceof Model.Steps steps) {
-        Stream.concat(steps.ctes().stream(), Stream.of(steps.last()))
+        steps
+            .all()
             .forEach(
                 cte ->
                     inlinedInto
@@ -120,9 +121,10 @@ final class Outcomes {
 
   private static boolean isInside(Diagnostic diagnostic, Routine routine) {
     Span span = routine.span();
-    return diagnostic.span().file() == span.file()
-        && diagnostic.span().start() >= span.start()
-        && diagnostic.span().start() < span.end();
+    Span place = diagnostic.span().inFile();
+    return place.file() == span.file()
+        && place.start() >= span.start()
+        && place.start() < span.end();
   }
 
   private static List<String> names(Collection<Model> models) {

@@ -1,5 +1,8 @@
 package org.proc2dbt.plan;
 
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -20,10 +23,14 @@ import org.proc2dbt.settings.Settings;
 import org.proc2dbt.source.Diagnostic;
 import org.proc2dbt.source.Refusal;
 import org.proc2dbt.source.UsageException;
+import org.proc2dbt.sql.Column;
 import org.proc2dbt.sql.Expr;
+import org.proc2dbt.sql.Exprs;
+import org.proc2dbt.sql.Fn;
 import org.proc2dbt.sql.NamedQuery;
 import org.proc2dbt.sql.TableId;
 import org.proc2dbt.sql.Trees;
+import org.proc2dbt.sql.Type;
 
 /** Plans a whole project. */
 public final class Planner {
@@ -83,6 +90,9 @@ public final class Planner {
                 view,
                 entries.isEverything() && !settings.isolate(),
                 settings.isolate() ? Set.of() : written));
+    Stream.concat(estate.staging.models().stream(), estate.models.stream())
+        .toList()
+        .forEach(this::findWitnesses);
     estate.staging.finish();
     List<Model> models =
         Stream.concat(estate.staging.models().stream(), estate.models.stream()).toList();
@@ -90,7 +100,7 @@ public final class Planner {
     models.forEach(Planner::waitForCommits);
     if (settings.estate().snakeCase()) {
       models.stream()
-          .filter(model -> model.legacyRelation != null)
+          .filter(model -> model.legacyRelation != null && model.witnesses.isEmpty())
           .forEach(model -> model.renamed = Names.snakeCase(model.columns));
     }
     List<Diagnostic> diagnostics =
@@ -148,7 +158,7 @@ public final class Planner {
     boolean wanted = everything || estate.views.containsKey(view.id());
     try {
       NamedQuery query = binder.view(view);
-      wanted |= !Collections.disjoint(Flow.tablesUnder(query), written);
+      wanted |= !Collections.disjoint(query.tables(), written);
       if (wanted) {
         outcomes.addView(view, estate.view(flow.view(query)));
       }
@@ -160,6 +170,50 @@ public final class Planner {
                 : List.of(Diagnostic.ofFault(view.span(), failure));
         outcomes.addView(view, new ViewPlanner(estate).disabled(view.id(), view.span(), reasons));
       }
+    }
+  }
+
+  private void findWitnesses(Model model) {
+    List<Type> types =
+        new ArrayList<>(
+            model.columns.stream()
+                .map(Column::type)
+                .filter(type -> type.is(Type.Kind.REST))
+                .toList());
+    if (model.body instanceof Model.Staged staged) {
+      staged.source().table().columns().stream()
+          .map(Column::type)
+          .filter(type -> type.is(Type.Kind.REST))
+          .forEach(types::add);
+    } else if (model.body instanceof Model.Steps steps) {
+      steps
+          .imports()
+          .forEach(
+              each ->
+                  each.model().columns.stream()
+                      .map(Column::type)
+                      .filter(type -> type.is(Type.Kind.REST))
+                      .forEach(types::add));
+      steps
+          .queries()
+          .forEach(
+              query ->
+                  Trees.walk(
+                      query,
+                      node -> {
+                        if (Exprs.isCall(node, Fn.STORED_AS)) {
+                          types.add(node.type());
+                        }
+                      },
+                      each -> {}));
+    }
+    for (Type type : types) {
+      TableId table = requireNonNull(type.openTable());
+      Plan.Source source =
+          estate.staging.source(
+              binder.undefinedTable(table),
+              type.isUnknown() ? Set.of(requireNonNull(type.unstated()).column()) : Set.of());
+      model.witnesses.put(table, new Model.Witness(source, estate.keeper(table, model)));
     }
   }
 
@@ -180,11 +234,12 @@ public final class Planner {
             program.parameters().forEach(parameter -> parameters.put(parameter.var(), parameter)));
     for (Model model : models) {
       if (model.body instanceof Model.Steps steps) {
-        Stream.concat(steps.ctes().stream(), Stream.of(steps.last()))
+        steps
+            .queries()
             .forEach(
-                cte ->
+                each ->
                     Trees.walk(
-                        cte.query(),
+                        each,
                         node -> {
                           if (node instanceof Expr.Parameter parameter) {
                             parameters.putIfAbsent(parameter.var(), parameter);

@@ -16,6 +16,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.proc2dbt.bind.Binder;
 import org.proc2dbt.bind.Program;
+import org.proc2dbt.bind.Slices;
 import org.proc2dbt.catalog.Routine;
 import org.proc2dbt.flow.Flow;
 import org.proc2dbt.flow.Graph;

@@ -16,6 +16,7 @@ public record Settings(
     boolean isolate,
     String defaultSchema,
     Charset encoding,
+    @Nullable Path catalog,
     Estate estate) {
 
   /** What only a settings file can say. */
@@ -39,7 +40,7 @@ public record Settings(
   }
 
   public static Settings of(List<Path> inputs, Path out) {
-    return new Settings(inputs, out, List.of(), false, "dbo", UTF_8, Estate.DEFAULT);
+    return new Settings(inputs, out, List.of(), false, "dbo", UTF_8, null, Estate.DEFAULT);
   }
 
   /** The encoding of a file with no byte-order mark: that of the first pattern that it matches. */

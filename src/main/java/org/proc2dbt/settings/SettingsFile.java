@@ -36,6 +36,7 @@ public final class SettingsFile {
           "default_schema",
           "encoding",
           "encodings",
+          "catalog",
           "database",
           "collation",
           "run_order",
@@ -86,11 +87,13 @@ public final class SettingsFile {
         settings.list("inputs").stream()
             .map(path -> file.resolveSibling(path).toString())
             .toList());
-    settings.set(
-        "out",
-        settings.values.containsKey("out")
-            ? file.resolveSibling(settings.text("out", "")).toString()
-            : null);
+    for (String key : List.of("out", "catalog")) {
+      settings.set(
+          key,
+          settings.values.containsKey(key)
+              ? file.resolveSibling(settings.text(key, "")).toString()
+              : null);
+    }
     return settings;
   }
 
@@ -151,6 +154,7 @@ public final class SettingsFile {
         flag("isolate"),
         text("default_schema", "dbo"),
         charset(text("encoding", "UTF-8")),
+        values.containsKey("catalog") ? path(text("catalog", "")) : null,
         estate);
   }
 

@@ -19,7 +19,7 @@ public enum Code {
       "Check that the DDL in the input is the current one."),
   MISSING_DDL(
       "The meaning depends on a table whose definition is not in the input.",
-      "Add the table's CREATE TABLE to the input."),
+      "Add the table's CREATE TABLE to the input. Or run the query in migration/catalog_query.sql, and pass its CSV with --catalog."),
   AMBIGUOUS_DATABASE(
       "A table is named both with and without a database, and may or may not be one table.",
       "Name the database that the procedures run in, with `database:` in proc2dbt.yml."),
@@ -51,7 +51,7 @@ public enum Code {
       "The loop is not provably the same as one operation on a set.",
       "Rewrite it as set-based SQL, or write the models that it affects by hand."),
   DYNAMIC_SQL(
-      "The SQL is built while the procedure runs, so it may change any table.",
+      "The statements are only known while the procedure runs, so they may change any table.",
       "Write the statements out."),
   OUTSIDE_INPUT(
       "The rows come from a file or another server.",
@@ -94,6 +94,15 @@ public enum Code {
   CLOCK(
       Severity.NOTE,
       "Assumption: the clock has one value for a whole build. The var legacy_time_zone gives its zone."),
+  NO_DDL(
+      Severity.NOTE,
+      "Assumption: a table with no DDL has no default, identity, key, trigger or collation of its own, and its text columns are varchar, long enough for their values. Its types are those that the warehouse has."),
+  HOME_DATABASE(
+      Severity.NOTE,
+      "Assumption: files lie in the database that their folder is named after, where three-part names bear that out. `database:` in proc2dbt.yml settles it."),
+  OUTSIDE_SOURCE(
+      Severity.NOTE,
+      "Rows from outside the database become a source, which must be loaded before each build."),
   ONLY_WRITER(Severity.NOTE, "Assumption: nothing outside the input writes this table."),
   LEFT_OUT(Severity.NOTE, "Logging, mail and housekeeping change no data, and are left out."),
   NOT_SELECTED(Severity.NOTE, "No selected entry calls this procedure."),

@@ -71,6 +71,22 @@ public record InputFiles(List<SourceFile> files, List<Diagnostic> problems) {
     return new InputFiles(List.copyOf(files.values()), problems);
   }
 
+  /** A file without which the call cannot go on. */
+  public static SourceFile one(Path file, Charset encoding) {
+    try {
+      return new SourceFile(String.valueOf(file.getFileName()), decode(file, encoding));
+    } catch (CharacterCodingException e) {
+      throw new UsageException(
+          "Cannot read "
+              + file
+              + ": it is not valid "
+              + encoding.name()
+              + ". Save it as UTF-8, or give --encoding.");
+    } catch (IOException e) {
+      throw new UsageException("Cannot read " + file, e);
+    }
+  }
+
   private static void search(Path top, Path output, Set<Path> found, Map<Path, String> unreadable) {
     SimpleFileVisitor<Path> visitor =
         new SimpleFileVisitor<>() {

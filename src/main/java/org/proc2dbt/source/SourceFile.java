@@ -2,15 +2,31 @@ package org.proc2dbt.source;
 
 import java.util.Arrays;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** The text of one input file, with every line ending in a line feed. */
 public final class SourceFile {
   private final String path;
   private final String text;
   private final int[] lineStarts;
+  final @Nullable Span anchor;
 
   /** The path is the one that users are shown: relative, with forward slashes. */
   public SourceFile(String path, String text) {
+    this(path, text, null);
+  }
+
+  /** Text that is in no file, such as dynamic SQL. Every place in it is reported as the anchor. */
+  public static SourceFile embedded(String text, Span anchor) {
+    return new SourceFile(anchor.file().path, text, anchor.inFile());
+  }
+
+  public SourceFile withText(String newText) {
+    return new SourceFile(path, newText, anchor);
+  }
+
+  private SourceFile(String path, String text, @Nullable Span anchor) {
+    this.anchor = anchor;
     this.path = path;
     this.text = text.replace("\r\n", "\n").replace('\r', '\n');
     IntStream.Builder starts = IntStream.builder().add(0);
@@ -36,6 +52,11 @@ public final class SourceFile {
   public int lineAt(int offset) {
     int found = Arrays.binarySearch(lineStarts, offset);
     return found >= 0 ? found + 1 : -found - 1;
+  }
+
+  public Span line(int line) {
+    int known = Math.max(1, Math.min(line, lineStarts.length));
+    return new Span(this, startOfLine(known), endOfLine(known));
   }
 
   int startOfLine(int line) {

@@ -1,21 +1,24 @@
 package org.proc2dbt.source;
 
+import static java.util.Objects.requireNonNullElse;
+
 /** A stretch of a file, from {@code start} up to but not including {@code end}. */
 public record Span(SourceFile file, int start, int end) implements Comparable<Span> {
   public static Span startOf(SourceFile file) {
     return new Span(file, 0, 0);
   }
 
-  public int line() {
-    return file.lineAt(start);
+  /** The place that users can look up. */
+  public Span inFile() {
+    return requireNonNullElse(file.anchor, this);
   }
 
-  public int lastLine() {
-    return file.lineAt(Math.max(start, end - 1));
+  public int line() {
+    return inFile().file.lineAt(inFile().start);
   }
 
   public int column() {
-    return start - file.startOfLine(line()) + 1;
+    return inFile().start - inFile().file.startOfLine(line()) + 1;
   }
 
   public String text() {
@@ -24,7 +27,7 @@ public record Span(SourceFile file, int start, int end) implements Comparable<Sp
 
   /** The whole line on which the span starts, fit to be shown. */
   public String sourceLine() {
-    return Secrets.hide(file.text().substring(file.startOfLine(line()), file.endOfLine(line())));
+    return Secrets.hide(inFile().file.line(line()).text());
   }
 
   public Span through(Span last) {
@@ -39,6 +42,7 @@ public record Span(SourceFile file, int start, int end) implements Comparable<Sp
   @Override
   public int compareTo(Span other) {
     int byFile = file.path().compareTo(other.file.path());
-    return byFile != 0 ? byFile : Integer.compare(start, other.start);
+    int order = byFile != 0 ? byFile : Integer.compare(inFile().start, other.inFile().start);
+    return order != 0 ? order : Integer.compare(start, other.start);
   }
 }

@@ -1,5 +1,6 @@
 package org.proc2dbt.sql;
 
+import java.util.List;
 import org.proc2dbt.source.Name;
 
 /**
@@ -17,5 +18,13 @@ public record Column(Name name, Type type, boolean nullable, boolean settled) {
 
   public Column named(Name newName) {
     return new Column(newName, type, nullable, settled);
+  }
+
+  /** The wanted name, or one like it, that none of the columns has. */
+  public static Name unused(String wanted, List<Column> columns) {
+    Name name = new Name(wanted);
+    return columns.stream().anyMatch(column -> column.name.equals(name))
+        ? unused(wanted + "_", columns)
+        : name;
   }
 }

@@ -166,6 +166,11 @@ public final class Exprs {
 
   /** The value with exactly this type in the warehouse. It must fit. */
   public static Expr settled(Expr value, Type type) {
+    if (type.unstated() != null) {
+      return isNull(value) && type.openTable() != null
+          ? new Call(Fn.STORED_AS, List.of(nullOf(Type.NULL)), type)
+          : retyped(value, type);
+    }
     return new Cast(bare(value), type, Cast.Mode.SETTLING);
   }
 
@@ -261,7 +266,7 @@ public final class Exprs {
         case REQUIRED, NULLIF, ABS, NEGATE -> allSettledAs(call.arguments().subList(0, 1), type);
         case ADD, SUBTRACT, MULTIPLY, DIVIDE_WHOLE ->
             !type.isFixedPoint() && allSettledAs(call.arguments(), type);
-        case FIT_NUMBER, FROM_TEXT, TRY_FROM_TEXT, DIVIDE_EXACT -> true;
+        case FIT_NUMBER, FROM_ANY, TRY_FROM_ANY, FROM_TEXT, TRY_FROM_TEXT, DIVIDE_EXACT -> true;
         default -> !type.isNumber();
       };
     }

@@ -129,6 +129,17 @@ public enum Fn {
   FROM_TEXT(Trait.RAISES),
   TRY_FROM_TEXT(Nulls.MAYBE),
 
+  /** Bytes of a text, in the encoding that the second operand names: cp1252 or utf16. */
+  ENCODE,
+  /** The algorithm is md5, sha1 or sha256, and comes second. */
+  DIGEST,
+  HEX,
+  /** The scalar at a constant path, or null. */
+  JSON_SCALAR(Nulls.MAYBE, Trait.RAISES),
+  IS_JSON,
+  /** Of a member that JSON_MEMBERS gave: its key, its scalar value or the code of its type. */
+  JSON_MEMBER_PART(Nulls.MAYBE, Trait.RAISES),
+
   // Dates and times. A unit is a text literal, and comes first.
   /** The start of the build in the legacy server's zone. */
   CLOCK,
@@ -147,6 +158,23 @@ public enum Fn {
   /** The three-hundredths of a second that a DATETIME's milliseconds stand for. */
   WIDEN_MOMENT,
 
+  // Values of unknown type. Each of these looks at the type that the warehouse finds.
+  /** The value, folded if it is text. */
+  ANY_KEY,
+  ANY_SORT_KEY,
+  /**
+   * Fails on a type whose spelling depends on the DDL; with a true second operand, on all but text.
+   */
+  ANY_AS_TEXT(Trait.RAISES),
+  FROM_ANY(Trait.RAISES),
+  TRY_FROM_ANY(Nulls.MAYBE),
+  /** The first operand in the type of the second. */
+  AS_TYPE_OF(Nulls.MAYBE, Trait.RAISES),
+  /** The value in the type of the legacy column that the call's type names. */
+  STORED_AS(Nulls.MAYBE, Trait.RAISES),
+  /** Whether the value is of the kind that the second operand names: a date or a timestamp. */
+  HAS_TYPE(Nulls.NEVER),
+
   NEW_UUID(Trait.VOLATILE),
   /** True until the model that is being built has stored rows of its own. */
   FIRST_BUILD,
@@ -154,6 +182,8 @@ public enum Fn {
   // These give several rows, and stand alone in a select list.
   /** Text, separator. */
   SPLIT(Nulls.NEVER),
+  /** The members of the object or array at a constant path. */
+  JSON_MEMBERS(Nulls.NEVER, Trait.RAISES),
   /** First, last, step. */
   SERIES(Nulls.NEVER),
 
@@ -186,6 +216,9 @@ public enum Fn {
   VARIANCE_SAMPLE(Nulls.MAYBE),
   VARIANCE_POPULATION(Nulls.MAYBE),
   STRING_AGG(Nulls.MAYBE, Trait.ARBITRARY),
+  /** Value, fraction. */
+  PERCENTILE(Nulls.MAYBE),
+  PERCENTILE_DISCRETE(Nulls.MAYBE),
   ROW_NUMBER(Nulls.NEVER, Trait.ARBITRARY),
   RANK(Nulls.NEVER),
   DENSE_RANK(Nulls.NEVER),
@@ -269,7 +302,7 @@ public enum Fn {
   }
 
   public boolean givesRows() {
-    return this == SPLIT || this == SERIES;
+    return this == SPLIT || this == JSON_MEMBERS || this == SERIES;
   }
 
   public boolean isComparison() {

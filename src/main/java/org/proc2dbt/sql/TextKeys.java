@@ -15,11 +15,17 @@ public final class TextKeys {
   }
 
   public static Expr of(Expr value, Collation collation) {
+    if (value.type().isUnknown() && value.type().hasKey()) {
+      return Exprs.call(Fn.ANY_KEY, value.type(), value);
+    }
     return value.type().isText() ? folded(unpadded(value, collation), collation) : value;
   }
 
   /** A key that also sorts as the collation does. */
   public static Expr sorting(Expr value, Type type) {
+    if (value.type().isUnknown() && value.type().hasKey()) {
+      return Exprs.call(Fn.ANY_SORT_KEY, value.type(), value);
+    }
     Expr key = of(value, type.collation());
     if (!type.isText()
         || type.collation() == Collation.EXACT
@@ -78,7 +84,10 @@ public final class TextKeys {
   public static Expr valueOf(Expr key) {
     Expr value = Exprs.bare(key);
     while (value instanceof Call call
-        && (call.fn() == Fn.LOWER || call.fn() == Fn.STRIP_ACCENTS || call.fn() == Fn.TRIM_END)) {
+        && (call.fn() == Fn.ANY_KEY
+            || call.fn() == Fn.LOWER
+            || call.fn() == Fn.STRIP_ACCENTS
+            || call.fn() == Fn.TRIM_END)) {
       value = Exprs.bare(call.argument(0));
       if (of(value).equals(key)) {
         return value;

@@ -118,7 +118,9 @@ public final class Trees {
 
   /** Whether this one node may stop the build. */
   public static boolean raises(Expr node) {
-    return (node instanceof Expr.Call call && call.fn().trait() == Fn.Trait.RAISES)
+    return (node instanceof Expr.Call call
+            && call.fn().trait() == Fn.Trait.RAISES
+            && !(call.fn() == Fn.STORED_AS && Exprs.isNull(call.argument(0))))
         || (node instanceof Expr.Cast cast && cast.mode() == Expr.Cast.Mode.NARROWING);
   }
 

@@ -1,12 +1,16 @@
 package org.proc2dbt.sql;
 
+import java.util.List;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+import org.proc2dbt.source.Name;
 
 /**
  * A value's type. The size is a precision or a length; the scale counts digits after the point, of
  * a number or of a second.
  */
-public record Type(Kind kind, int size, int scale, Collation collation) {
+public record Type(
+    Kind kind, int size, int scale, Collation collation, @Nullable Unstated unstated) {
   /** In rising order of precedence: where two kinds meet, the later one wins. */
   public enum Kind {
     NULL,
@@ -34,8 +38,20 @@ public record Type(Kind kind, int size, int scale, Collation collation) {
     DATETIME,
     TIMESTAMP,
     /** A value that can be carried from table to table, and nothing more. */
-    OPAQUE
+    OPAQUE,
+    /** Whatever type the warehouse finds. Operations on it decide there, or stop the build. */
+    UNKNOWN,
+    /** All the columns of a table with no DDL that the input never names, carried as one value. */
+    REST
   }
+
+  /**
+   * The column of a table with no DDL that a value has the type of, if there is one. The hint is
+   * what its uses suggest, and no result depends on it. A REST lists the {@code named} columns that
+   * it lacks.
+   */
+  public record Unstated(
+      @Nullable TableId table, Name column, @Nullable Type hint, List<Name> named) {}
 
   /** Which differences between two texts count. Trailing blanks never do, except under EXACT. */
   public enum Collation {
@@ -67,7 +83,33 @@ public record Type(Kind kind, int size, int scale, Collation collation) {
   public static final Type OPAQUE = of(Kind.OPAQUE, 0, 0);
 
   public static Type of(Kind kind, int size, int scale) {
-    return new Type(kind, size, scale, Collation.CASE_BLIND);
+    return new Type(kind, size, scale, Collation.CASE_BLIND, null);
+  }
+
+  public static Type unstated(Kind kind, Unstated origin) {
+    return new Type(kind, 0, 0, Collation.CASE_BLIND, origin);
+  }
+
+  /** The type of a result that is computed from values of unknown type. */
+  public static Type unknown(@Nullable Type hint) {
+    return unstated(Kind.UNKNOWN, new Unstated(null, new Name(""), hint, List.of()));
+  }
+
+  public boolean isUnknown() {
+    return kind == Kind.UNKNOWN;
+  }
+
+  public @Nullable TableId openTable() {
+    return unstated == null ? null : unstated.table;
+  }
+
+  public @Nullable Type hint() {
+    return unstated == null ? null : unstated.hint;
+  }
+
+  /** Whether two values of it can be equal without being the same. */
+  public boolean hasKey() {
+    return (isText() || isUnknown()) && collation != Collation.EXACT;
   }
 
   public static Type decimal(int precision, int scale) {
@@ -128,16 +170,16 @@ public record Type(Kind kind, int size, int scale, Collation collation) {
   }
 
   public Type withSize(int newSize) {
-    return new Type(kind, newSize, scale, collation);
+    return new Type(kind, newSize, scale, collation, unstated);
   }
 
   public Type withCollation(Collation newCollation) {
-    return new Type(kind, size, scale, newCollation);
+    return new Type(kind, size, scale, newCollation, unstated);
   }
 
   /** This text type without padding. */
   public Type varying(int length) {
-    return new Type(isNational() ? Kind.NVARCHAR : Kind.VARCHAR, length, 0, collation);
+    return new Type(isNational() ? Kind.NVARCHAR : Kind.VARCHAR, length, 0, collation, null);
   }
 
   /** Whether a warehouse gives both the same column type. */

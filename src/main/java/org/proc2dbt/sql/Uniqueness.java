@@ -195,7 +195,9 @@ public final class Uniqueness {
         for (int side = 0; side < 2; side++) {
           if (columnKeyedBy(call.argument(side)) instanceof ColumnRef ref
               && ref.alias() == alias
-              && !Trees.reads(call.argument(1 - side), varying)) {
+              && !Trees.reads(call.argument(1 - side), varying)
+              && (!ref.type().isUnknown() || call.fn() == Fn.SAME)
+              && (!ref.type().isText() || !call.argument(1 - side).type().isUnknown())) {
             pinned.add(ref.name());
           }
         }
@@ -236,7 +238,7 @@ public final class Uniqueness {
     if (value instanceof ColumnRef one && keyPart instanceof ColumnRef other) {
       return one.alias() == other.alias() && one.name().equals(other.name());
     }
-    return value.type().isText()
+    return value.type().hasKey()
         ? TextKeys.of(value).equals(keyPart)
         : value.equals(unwrapped(keyPart));
   }

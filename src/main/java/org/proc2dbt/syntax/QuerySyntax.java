@@ -43,7 +43,8 @@ public sealed interface QuerySyntax {
    */
   record Serialized(QuerySyntax query, String options, Span span) implements QuerySyntax {}
 
-  record CommonTable(Name name, List<Name> columns, QuerySyntax query, Origin origin) {}
+  record CommonTable(
+      Name name, List<Name> columns, QuerySyntax query, int mostRounds, Origin origin) {}
 
   record Top(Expression count, boolean percent, boolean withTies) {}
 

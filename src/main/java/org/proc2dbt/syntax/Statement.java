@@ -216,11 +216,15 @@ public sealed interface Statement {
   record View(ObjectName name, List<Name> columns, QuerySyntax query, Origin origin)
       implements Routine {}
 
-  /** A scalar function has a type. An inline table function's body is one {@link Select}. */
+  /**
+   * A scalar function has a type. An inline table function's body is one {@link Select}; any other
+   * fills its table variable.
+   */
   record UserFunction(
       ObjectName name,
       List<Parameter> parameters,
       @Nullable TypeName returns,
+      @Nullable ObjectName table,
       Statement body,
       Origin origin)
       implements Routine {}

@@ -39,6 +39,12 @@ public sealed interface TableElement {
 
   record Check(@Nullable Name name, Expression condition) implements TableElement {}
 
+  /** The two columns between which a row of a system-versioned table is valid. */
+  record Period(List<Name> columns) implements TableElement {}
+
+  /** The table that holds its earlier rows. */
+  record History(ObjectName table) implements TableElement {}
+
   /** Something that makes a write do more than it says, such as system versioning. */
   record Behaviour(String description) implements TableElement {}
 

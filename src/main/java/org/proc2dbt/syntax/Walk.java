@@ -180,6 +180,12 @@ public final class Walk {
       visit(it.query());
     } else if (node instanceof Statement.CreateTable it) {
       visit(it.query());
+    } else if (node instanceof Statement.Procedure it) {
+      visit(it.body());
+    } else if (node instanceof Statement.View it) {
+      visit(it.query());
+    } else if (node instanceof Statement.UserFunction it) {
+      visit(it.body());
     }
   }
 

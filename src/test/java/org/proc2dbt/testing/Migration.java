@@ -1,24 +1,25 @@
 package org.proc2dbt.testing;
 
-import java.util.ArrayList;
-import java.util.Collections;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import org.proc2dbt.cli.Main;
-import java.util.Map;
-import java.nio.file.Path;
-import java.io.PrintWriter;
-import java.util.SortedMap;
-import java.util.stream.Stream;
-import java.io.StringWriter;
-import java.util.TreeMap;
-import java.io.UncheckedIOException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.proc2dbt.cli.Main;
 
 /** One folder with input, the project made from it and a DuckDB database, used as a user would. */
 public final class Migration {
@@ -71,7 +72,9 @@ public final class Migration {
   }
 
   public Result command(String command, String... options) {
-    List<String> arguments = new ArrayList<>(List.of(command, folder.resolve("input").toString(), "--out", project().toString()));
+    List<String> arguments =
+        new ArrayList<>(
+            List.of(command, folder.resolve("input").toString(), "--out", project().toString()));
     if (Files.exists(folder.resolve("proc2dbt.yml"))) {
       arguments.addAll(List.of("--config", folder.resolve("proc2dbt.yml").toString()));
     }
@@ -87,7 +90,11 @@ public final class Migration {
   public SortedMap<String, String> files() {
     try (Stream<Path> paths = Files.walk(project())) {
       SortedMap<String, String> files = new TreeMap<>();
-      for (Path path : paths.filter(Files::isRegularFile).filter(each -> !each.startsWith(project().resolve("target"))).toList()) {
+      for (Path path :
+          paths
+              .filter(Files::isRegularFile)
+              .filter(each -> !each.startsWith(project().resolve("target")))
+              .toList()) {
         files.put(project().relativize(path).toString(), Files.readString(path));
       }
       return files;
@@ -97,7 +104,10 @@ public final class Migration {
   }
 
   public String pathOf(String model) {
-    return files().keySet().stream().filter(path -> path.endsWith("/" + model + ".sql") && path.startsWith("models")).findFirst().orElseThrow(() -> new AssertionError("No model " + model + " in " + files().keySet()));
+    return files().keySet().stream()
+        .filter(path -> path.endsWith("/" + model + ".sql") && path.startsWith("models"))
+        .findFirst()
+        .orElseThrow(() -> new AssertionError("No model " + model + " in " + files().keySet()));
   }
 
   public String model(String name) {
@@ -107,15 +117,17 @@ public final class Migration {
   /** The entries under one key, such as {@code models}, of all YAML files under {@code models/}. */
   public List<JsonNode> declared(String key) {
     List<JsonNode> entries = new ArrayList<>();
-    files().forEach((path, text) -> {
-      try {
-        if (path.startsWith("models") && path.endsWith(".yml")) {
-          new YAMLMapper().readTree(text).path(key).forEach(entries::add);
-        }
-      } catch (IOException e) {
-        throw new UncheckedIOException(e);
-      }
-    });
+    files()
+        .forEach(
+            (path, text) -> {
+              try {
+                if (path.startsWith("models") && path.endsWith(".yml")) {
+                  new YAMLMapper().readTree(text).path(key).forEach(entries::add);
+                }
+              } catch (IOException e) {
+                throw new UncheckedIOException(e);
+              }
+            });
     return entries;
   }
 
@@ -129,7 +141,8 @@ public final class Migration {
 
   public JsonNode procedure(String name) {
     for (JsonNode procedure : report().get("procedures")) {
-      if (procedure.get("name").asText().equalsIgnoreCase(name) && !procedure.get("status").asText().equals("superseded")) {
+      if (procedure.get("name").asText().equalsIgnoreCase(name)
+          && !procedure.get("status").asText().equals("superseded")) {
         return procedure;
       }
     }
@@ -152,8 +165,21 @@ public final class Migration {
       ddl.append("create schema if not exists ").append(schema).append(';');
       for (JsonNode table : source.get("tables")) {
         List<String> columns = new ArrayList<>();
-        table.get("columns").forEach(column -> columns.add(quoted(column.get("name").asText()) + " " + column.path("data_type").asText("varchar")));
-        ddl.append("create table if not exists ").append(schema).append('.').append(quoted(table.path("identifier").asText(table.get("name").asText()))).append(" (").append(String.join(", ", columns)).append(");");
+        table
+            .get("columns")
+            .forEach(
+                column ->
+                    columns.add(
+                        quoted(column.get("name").asText())
+                            + " "
+                            + column.path("data_type").asText("varchar")));
+        ddl.append("create table if not exists ")
+            .append(schema)
+            .append('.')
+            .append(quoted(table.path("identifier").asText(table.get("name").asText())))
+            .append(" (")
+            .append(String.join(", ", columns))
+            .append(");");
       }
     }
     sql(ddl.toString());
@@ -166,7 +192,10 @@ public final class Migration {
 
   /** Replaces a legacy table's rows by a VALUES list over the columns that the project reads. */
   public Migration load(String table, String values) {
-    sql("delete from " + table + (values.isEmpty() ? "" : "; insert into " + table + " values " + values));
+    sql(
+        "delete from "
+            + table
+            + (values.isEmpty() ? "" : "; insert into " + table + " values " + values));
     return this;
   }
 
@@ -189,13 +218,23 @@ public final class Migration {
   /** Runs dbt, and gives the message of each node that failed. */
   public Map<String, String> dbt(String... arguments) {
     Map<String, String> failures = new TreeMap<>();
-    Warehouse.ask(Map.of("database", database(), "project", project().toString(), "dbt", List.of(arguments))).get("failures").properties().forEach(each -> failures.put(each.getKey(), each.getValue().asText()));
+    Warehouse.ask(
+            Map.of(
+                "database", database(), "project", project().toString(), "dbt", List.of(arguments)))
+        .get("failures")
+        .properties()
+        .forEach(each -> failures.put(each.getKey(), each.getValue().asText()));
     return failures;
   }
 
   /** A build that must pass, with no warning or deprecation. */
   public Migration build(String... options) {
-    assertEquals(Map.of(), dbt(Stream.concat(Stream.of("build", "--warn-error"), Stream.of(options)).toArray(String[]::new)), () -> input);
+    assertEquals(
+        Map.of(),
+        dbt(
+            Stream.concat(Stream.of("build", "--warn-error"), Stream.of(options))
+                .toArray(String[]::new)),
+        () -> input);
     return this;
   }
 
@@ -209,7 +248,10 @@ public final class Migration {
   /** The table of the model that stands for a legacy relation. */
   public String relationOf(String legacy) {
     try {
-      for (JsonNode node : Warehouse.JSON.readTree(project().resolve("target/manifest.json").toFile()).get("nodes")) {
+      for (JsonNode node :
+          Warehouse.JSON
+              .readTree(project().resolve("target/manifest.json").toFile())
+              .get("nodes")) {
         if (node.at("/config/meta/legacy_relation").asText().equalsIgnoreCase(legacy)) {
           return node.get("relation_name").asText();
         }

@@ -9,6 +9,7 @@ import org.proc2dbt.sql.Expr;
 import org.proc2dbt.sql.Expr.Aggregate;
 import org.proc2dbt.sql.Exprs;
 import org.proc2dbt.sql.Fn;
+import org.proc2dbt.sql.TextKeys;
 import org.proc2dbt.sql.Type;
 import org.proc2dbt.sql.Type.Kind;
 import org.proc2dbt.syntax.Expression;
@@ -42,6 +43,9 @@ final class AggregateFunctions {
     group.define(
         "varp", 1, 1, call -> build(call, Fn.VARIANCE_POPULATION, Type.DOUBLE, call.floating(0)));
     group.define("string_agg", 2, 2, AggregateFunctions::joined);
+    group.define("grouping", 1, 1, GroupingSets::marker);
+    group.define("percentile_cont", 1, 1, call -> percentile(call, Fn.PERCENTILE));
+    group.define("percentile_disc", 1, 1, call -> percentile(call, Fn.PERCENTILE_DISCRETE));
     group.define("row_number", 0, 0, call -> window(call, Fn.ROW_NUMBER, Type.BIGINT));
     group.define("rank", 0, 0, call -> window(call, Fn.RANK, Type.BIGINT));
     group.define("dense_rank", 0, 0, call -> window(call, Fn.DENSE_RANK, Type.BIGINT));
@@ -59,16 +63,15 @@ final class AggregateFunctions {
       return build(call, Fn.COUNT, type);
     }
     return build(
-        call,
-        Fn.COUNT,
-        type,
-        call.call().distinct() ? Comparisons.groupKey(call.value(0)) : call.value(0));
+        call, Fn.COUNT, type, call.call().distinct() ? TextKeys.of(call.value(0)) : call.value(0));
   }
 
   private static Expr sum(Arguments call) {
     Expr value = call.value(0);
     Type type = value.type();
-    if (!type.isNumber()) {
+    if (type.isUnknown()) {
+      return build(call, Fn.SUM, Unknowns.NUMBER, call.number(0));
+    } else if (!type.isNumber()) {
       throw new Refusal(
           Code.INVALID_SQL,
           call.span(),
@@ -87,7 +90,9 @@ final class AggregateFunctions {
   private static Expr average(Arguments call) {
     Expr sum = sum(call);
     Type type = sum.type();
-    if (type.isFloating()) {
+    if (type.isUnknown()) {
+      throw call.unknowns().dependsOnDdl("Whether AVG drops the fraction", call.value(0));
+    } else if (type.isFloating()) {
       return build(call, Fn.AVERAGE, type, call.value(0));
     }
     Expr count = count(call, Type.INTEGER);
@@ -129,6 +134,22 @@ final class AggregateFunctions {
         Exprs.text("STRING_AGG"));
   }
 
+  private static Expr percentile(Arguments call, Fn fn) {
+    List<Expression.SortKey> order = call.call().withinGroup();
+    Expression.Window over = call.call().over();
+    Expr value = order.size() == 1 ? call.binder().bind(order.get(0).value()) : Exprs.TRUE;
+    Expr fraction = call.number(0);
+    if (over == null
+        || !value.type().isNumber()
+        || order.get(0).descending()
+        || Exprs.numberIn(fraction) == null) {
+      throw call.unsupported("needs a constant fraction, and one number in rising order");
+    }
+    Expr operand = fn == Fn.PERCENTILE ? call.convert(value, Type.DOUBLE) : value;
+    return Aggregate.of(fn, operand.type(), operand, fraction)
+        .over(call.comparisons().groupKeys(call.binder().all(over.partition())), List.of());
+  }
+
   private static Expr neighbour(Arguments call, Fn fn) {
     Expr value = call.value(0);
     List<Expr> arguments = new ArrayList<>(List.of(value));
@@ -159,7 +180,7 @@ final class AggregateFunctions {
         over == null
             ? null
             : new Expr.Window(
-                Exprs.map(binder.all(over.partition()), Comparisons::groupKey),
+                call.comparisons().groupKeys(binder.all(over.partition())),
                 binder.order(over.order()),
                 over.frame());
     return new Aggregate(

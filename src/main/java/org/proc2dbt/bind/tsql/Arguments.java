@@ -61,6 +61,9 @@ record Arguments(ExpressionBinder binder, Expression.Call call) {
   /** Text and bits count as float here, as they do for SQL Server's mathematical functions. */
   Expr number(int index) {
     Expr value = value(index);
+    if (value.type().isUnknown()) {
+      return unknowns().hinted(value, Unknowns.ANY_NUMBER);
+    }
     return value.type().isNumber()
         ? value
         : convert(value, value.type().is(Type.Kind.NULL) ? Type.INTEGER : Type.DOUBLE);
@@ -75,7 +78,11 @@ record Arguments(ExpressionBinder binder, Expression.Call call) {
     Expr value = value(index);
     return value.type().isTemporal()
         ? value
-        : convert(value, value.type().isText() ? ifText : Type.DATETIME);
+        : convert(
+            value,
+            value.type().isUnknown()
+                ? Type.TIMESTAMP
+                : value.type().isText() ? ifText : Type.DATETIME);
   }
 
   String constantText(int index) {
@@ -96,6 +103,10 @@ record Arguments(ExpressionBinder binder, Expression.Call call) {
 
   Expr convert(Expr value, Type type) {
     return Conversion.operand(frame(), value, type, span());
+  }
+
+  Unknowns unknowns() {
+    return new Unknowns(frame(), span());
   }
 
   Comparisons comparisons() {

@@ -18,7 +18,7 @@ import org.proc2dbt.sql.Type.Kind;
 
 /** The operators whose meaning the operands' types decide ("Precision, scale, and length"). */
 record Arithmetic(Frame frame, Span span) {
-  private static final Map<String, Fn> OPERATORS =
+  static final Map<String, Fn> OPERATORS =
       Map.of(
           "+",
           Fn.ADD,
@@ -45,6 +45,11 @@ record Arithmetic(Frame frame, Span span) {
       return type.is(Kind.TINYINT)
           ? Exprs.call(Fn.SUBTRACT, type, Exprs.number(255), operand)
           : Exprs.call(Fn.BIT_NOT, type, operand);
+    } else if (operator.equals("-") && type.isUnknown()) {
+      return Exprs.call(
+          Fn.NEGATE,
+          Unknowns.NUMBER,
+          new Unknowns(frame, span).hinted(operand, Unknowns.ANY_NUMBER));
     } else if (operator.equals("-") && type.isNumber()) {
       return Exprs.call(Fn.NEGATE, type.is(Kind.TINYINT) ? Type.SMALLINT : type, operand);
     }
@@ -52,6 +57,9 @@ record Arithmetic(Frame frame, Span span) {
   }
 
   Expr binary(String operator, Expr left, Expr right) {
+    if (left.type().isUnknown() || right.type().isUnknown()) {
+      return new Unknowns(frame, span).binary(operator, left, right);
+    }
     Type type = Types.common(left.type(), right.type());
     if (operator.equals("||")) {
       return join(List.of(text(left), text(right)));
@@ -90,7 +98,7 @@ record Arithmetic(Frame frame, Span span) {
         : plain(operator, one, other, type);
   }
 
-  private Expr divisor(Expr divisor, Expr dividend) {
+  Expr divisor(Expr divisor, Expr dividend) {
     boolean givesNull =
         frame.option("ansi_warnings", "on", span).equals("off")
             && frame.option("arithabort", "on", span).equals("off");

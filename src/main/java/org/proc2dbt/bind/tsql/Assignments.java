@@ -95,7 +95,13 @@ record Assignments(Frame frame) {
       // From one row, a variable may read its own old value; a later one would see the new value.
       List<Variable> unsafe =
           Uniqueness.hasOneRowAtMost(select) ? variables.subList(0, at) : variables;
-      if (Trees.any(
+      Select accumulated =
+          variables.size() == 1 && !unsafe.isEmpty()
+              ? Concatenations.accumulated(select, variables.get(0), known.get(variables.get(0)))
+              : null;
+      if (accumulated != null) {
+        return List.of(new Op.Fetch(variables, accumulated, origin));
+      } else if (Trees.any(
           select.values().get(at),
           each -> each instanceof Expr.VariableRef ref && unsafe.contains(ref.variable()))) {
         throw new Refusal(

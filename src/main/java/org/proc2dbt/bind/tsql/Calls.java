@@ -6,9 +6,9 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.function.Supplier;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.proc2dbt.bind.Effects;
 import org.proc2dbt.bind.Op;
@@ -34,8 +34,6 @@ import org.proc2dbt.syntax.Statement;
 
 /** Binds an entry, and inlines the procedures that it calls. */
 record Calls(Session session) {
-  private static final Pattern READS_ROW_COUNT = Pattern.compile("(?i)@@rowcount|rowcount_big");
-
   Program entry(Routine entry, String varPrefix) {
     session.entry = entry.id();
     session.logs = LogTables.of(entry, session);
@@ -46,9 +44,13 @@ record Calls(Session session) {
     try {
       Statement.Procedure procedure = entry.parsed(Statement.Procedure.class);
       for (Statement.Parameter parameter : procedure.parameters()) {
-        ops.add(parameter(frame, parameter, entry, varPrefix, parameters));
+        Statement.CreateType type = session.catalog.type(parameter.type().name());
+        ops.addAll(
+            type != null && type.base() == null
+                ? tableParameter(frame, parameter, entry)
+                : List.of(parameter(frame, parameter, entry, varPrefix, parameters)));
       }
-      List<Op> body = body(frame, entry, procedure);
+      List<Op> body = body(frame, entry, procedure.body());
       if (session.stoppedBy != null) {
         throw new Refusal(List.of(session.stoppedBy));
       }
@@ -56,6 +58,8 @@ record Calls(Session session) {
     } catch (Refusal refusal) {
       ops.add(new Op.Refused(refusal.causes(), Effects.unknown(), origin));
     }
+    session.open.forEach(
+        (table, use) -> session.note(Code.NO_DDL, use, "The input does not define " + table + "."));
     return new Program(
         entry,
         new Op.Call(entry.id(), ops, origin),
@@ -76,16 +80,16 @@ record Calls(Session session) {
         frame.declare(parameter.name(), frame.type(parameter.type(), Types.DECLARED_LENGTH));
     try {
       if (variable.type().is(Type.Kind.OPAQUE) || variable.type().is(Type.Kind.BINARY)) {
-        Statement.CreateType table = session.catalog.type(parameter.type().name());
         Refusal refusal =
             new Refusal(
-                table != null ? Code.OUTSIDE_INPUT : Code.UNSUPPORTED_CONVERSION,
+                Code.UNSUPPORTED_CONVERSION,
                 origin.span(),
                 "A var cannot hold "
                     + parameter.name()
                     + ", of type "
                     + parameter.type().name()
                     + ".");
+
         session.environment.tables.put(
             frame.newTable(new ObjectName(List.of(parameter.name()), origin.span())),
             new Environment.Binding(null, refusal.causes(), false));
@@ -130,18 +134,43 @@ record Calls(Session session) {
     }
   }
 
+  /** The rows of a table parameter come from a source. */
+  private List<Op> tableParameter(Frame frame, Statement.Parameter parameter, Routine entry) {
+    Origin origin = Origin.at(parameter.type().name().span());
+    List<Op> ops =
+        new ArrayList<>(
+            new Assignments(frame)
+                .declare(
+                    new Statement.Declare(parameter.name(), parameter.type(), null, origin),
+                    origin));
+    Table local = frame.shape(new ObjectName(List.of(parameter.name()), origin.span())).table();
+    TableId id =
+        TableId.permanent(
+            null,
+            new Name("parameters"),
+            new Name(entry.id().name().slug() + "__" + parameter.name().slug()));
+    session.note(
+        Code.OUTSIDE_SOURCE,
+        origin.span(),
+        "Load the rows of " + parameter.name() + " into " + id + ".");
+    ops.add(new Op.Insert(local, Select.all(Table.plain(id, local.storedColumns())), null, origin));
+    return ops;
+  }
+
   static Expr argument(Frame caller, Expression value, Variable parameter) {
     return Conversion.toVariable(
         caller, new ExpressionBinder(caller, Scope.EMPTY).bind(value), parameter, value.span());
   }
 
   /** SET options go back to what they were when a procedure ends. */
-  private List<Op> body(Frame frame, Routine routine, Statement.Procedure procedure) {
-    frame.countsRows |= READS_ROW_COUNT.matcher(procedure.span().text()).find();
+  List<Op> body(Frame frame, Routine routine, Statement body) {
+    String text = body.span().text().toLowerCase(Locale.ROOT);
+    frame.countsRows |= text.contains("@@rowcount") || text.contains("rowcount_big");
+    frame.runsText = text.contains("exec");
     Map<String, String> options = new HashMap<>(session.environment.options);
-    List<Op> ops = session.within(routine, () -> new StatementBinder(frame).bind(procedure.body()));
+    List<Op> ops = session.within(routine, () -> new StatementBinder(frame).bind(body));
     for (Environment exit : frame.exits) {
-      session.environment = session.environment.merge(exit, procedure.span());
+      session.environment = session.environment.merge(exit, body.span());
     }
     session.environment.options.keySet().removeIf(option -> !option.startsWith("@@"));
     options.forEach(
@@ -174,12 +203,13 @@ record Calls(Session session) {
       return List.of(
           caller.refuse(List.of(leftOut), StatementBinder.assigned(call, caller), origin));
     } else if (routine == null) {
-      throw call.procedure().last().is("sp_executesql")
-          ? new Refusal(
-              Code.DYNAMIC_SQL, origin.span(), "sp_executesql runs SQL that is built at run time.")
-          : new Refusal(
-              Code.UNKNOWN_PROCEDURE, origin.span(), "The input does not define " + id + ".");
+      if (call.procedure().last().is("sp_executesql")) {
+        return new DynamicSql(caller, origin).execute(call);
+      }
+      throw new Refusal(
+          Code.UNKNOWN_PROCEDURE, origin.span(), "The input does not define " + id + ".");
     }
+
     session.called.add(routine);
     session.frame(routine, origin.span());
     Statement.Procedure procedure = routine.parsed(Statement.Procedure.class);
@@ -198,7 +228,14 @@ record Calls(Session session) {
       ops.add(callee.assign(callee.result, Exprs.number(0), origin));
       outputs.put(caller.variable(call.status(), origin.span()), callee.result);
     }
-    ops.add(new Op.Call(id, body(callee, routine, procedure), origin));
+    ops.add(new Op.Call(id, body(callee, routine, procedure.body()), origin));
+    ops.addAll(passBack(caller, callee, outputs, origin));
+    return ops;
+  }
+
+  static List<Op> passBack(
+      Frame caller, Frame callee, Map<Variable, Variable> outputs, Origin origin) {
+    List<Op> ops = new ArrayList<>();
     outputs.forEach(
         (to, from) ->
             ops.add(

@@ -45,10 +45,18 @@ final class ChangeBinder {
   /** The rows of an OUTPUT clause that has no INTO. */
   private @Nullable Select returned;
 
+  private boolean inBatches;
+
   ChangeBinder(Frame frame, Origin origin) {
     this.frame = frame;
     this.origin = origin;
     this.span = origin.span();
+  }
+
+  /** The statement without its TOP, for a loop that repeats it until no row is left. */
+  List<Op> bindWhole(Statement.Change statement) {
+    inBatches = true;
+    return bind(statement);
   }
 
   List<Op> bind(Statement.Change statement) {
@@ -62,6 +70,7 @@ final class ChangeBinder {
   private void bind(Statement.Change statement, Scope scope) {
     QuerySyntax.Top top = statement.head().top();
     if (top != null
+        && !inBatches
         && !(top.percent()
             && top.count() instanceof Expression.Literal all
             && all.text().equals("100"))) {
@@ -259,7 +268,11 @@ final class ChangeBinder {
           matched
               ? both
               : new ExpressionBinder(frame, outer.inside((inserts ? source : target).ranges()));
-      Expr unmatched = matched ? Exprs.TRUE : Exprs.not(inserts ? Exprs.exists(target.from(), on) : hasSource(statement, target, outer));
+      Expr unmatched =
+          matched
+              ? Exprs.TRUE
+              : Exprs.not(
+                  inserts ? Exprs.exists(target.from(), on) : hasSource(statement, target, outer));
       Expr when = Exprs.and(unmatched, binder.condition(arm.condition()));
       if (inserts) {
         if (!aim.isDirect() && !passesColumnsOn(target, aim.table())) {

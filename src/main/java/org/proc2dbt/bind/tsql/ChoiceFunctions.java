@@ -67,6 +67,10 @@ final class ChoiceFunctions {
   /** Unlike COALESCE, it has the type of its first argument, and cuts the second to fit. */
   private static Expr isNull(Arguments call) {
     Expr value = call.value(0);
+    if (value.type().isUnknown()) {
+      return Exprs.call(
+          Fn.COALESCE, value.type(), value, call.unknowns().like(call.value(1), value));
+    }
     return value.type().is(Type.Kind.NULL)
         ? call.value(1)
         : Exprs.call(Fn.COALESCE, value.type(), value, call.convert(call.value(1), value.type()));
@@ -98,14 +102,14 @@ final class ChoiceFunctions {
   private static Expr extreme(Fn fn, Arguments call) {
     List<Expr> values = call.binder().alike(call.values(), call.span());
     if (!call.comparisons().keys(values, true).equals(values)) {
-      throw call.unsupported("is not supported on text");
+      throw call.unsupported("is not supported on text, or on values of unknown type");
     }
     return Exprs.call(fn, values.get(0).type(), values);
   }
 
   /** True of whatever converts to money or to float, which includes a lone sign, point or comma. */
   private static Expr isNumeric(Arguments call) {
-    Expr value = call.value(0);
+    Expr value = call.value(0).type().isUnknown() ? call.text(0) : call.value(0);
     if (!value.type().isText()) {
       return value.type().isNumber() || value.type().is(Type.Kind.BOOLEAN)
           ? flag(Exprs.test(Fn.IS_NOT_NULL, value))

@@ -50,7 +50,8 @@ record Comparisons(Frame frame, Span span) {
     List<Expr> keys = keys(List.of(left, right), isOrdering(fn));
     for (int side = 0; side < 2 && isEquality; side++) {
       if (keys.get(side) instanceof Expr.Literal literal
-          && literal.value() instanceof Boolean truth) {
+          && literal.value() instanceof Boolean truth
+          && keys.get(1 - side).type().is(Kind.BOOLEAN)) {
         return truth == (fn == Fn.EQUAL) ? keys.get(1 - side) : Exprs.not(keys.get(1 - side));
       }
     }
@@ -90,6 +91,9 @@ record Comparisons(Frame frame, Span span) {
 
   /** Values that a warehouse compares as SQL Server compares the given ones. */
   List<Expr> keys(List<Expr> values, boolean ordering) {
+    if (values.stream().anyMatch(value -> value.type().isUnknown())) {
+      return new Unknowns(frame, span).keys(values, ordering);
+    }
     Type type = Types.common(values);
     if (type.is(Kind.OPAQUE) || (ordering && type.is(Kind.UUID))) {
       throw new Refusal(
@@ -153,9 +157,10 @@ record Comparisons(Frame frame, Span span) {
     return new SortKey(key, descending, !descending);
   }
 
-  /** The key by which GROUP BY, DISTINCT and PARTITION BY tell values apart. */
-  static Expr groupKey(Expr value) {
-    return TextKeys.of(value);
+  /** The keys by which GROUP BY, DISTINCT and PARTITION BY tell values apart. */
+  List<Expr> groupKeys(List<Expr> values) {
+    Unknowns.refuseByPosition(values.stream().map(Expr::type), span);
+    return Exprs.map(values, TextKeys::of);
   }
 
   private Expr as(Expr value, Type type) {

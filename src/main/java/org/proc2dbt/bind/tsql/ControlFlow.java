@@ -3,6 +3,8 @@ package org.proc2dbt.bind.tsql;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.proc2dbt.bind.Effects;
@@ -16,6 +18,7 @@ import org.proc2dbt.source.Secrets;
 import org.proc2dbt.sql.Expr;
 import org.proc2dbt.sql.Exprs;
 import org.proc2dbt.sql.TableId;
+import org.proc2dbt.sql.Trees;
 import org.proc2dbt.sql.Type;
 import org.proc2dbt.sql.Variable;
 import org.proc2dbt.syntax.Expression;
@@ -40,7 +43,7 @@ record ControlFlow(StatementBinder statements) {
     if (statement instanceof Statement.If it) {
       return branch(it, origin);
     } else if (statement instanceof Statement.While it) {
-      return loop(it, origin);
+      return new Loops(statements).bind(it, origin);
     } else if (statement instanceof Statement.Try it) {
       return attempt(it, origin);
     }
@@ -73,17 +76,44 @@ record ControlFlow(StatementBinder statements) {
       ops.add(frame().refuse(refusal.causes(), new Effects().add(unknown), origin));
       condition = new Expr.VariableRef(unknown);
     }
-    if (condition instanceof Expr.Literal) {
-      return taken(Exprs.isTrue(condition) ? statement.then() : statement.otherwise(), origin);
-    }
-    Environment before = session().environment.copy();
-    List<Op> then = taken(statement.then(), origin);
-    Environment afterThen = session().environment;
-    session().environment = before;
-    List<Op> otherwise = taken(statement.otherwise(), origin);
-    session().environment = afterThen.merge(session().environment, origin.span());
-    ops.add(new Op.If(condition, then, otherwise, Origin.at(statement.condition().span())));
+    ops.addAll(
+        either(
+            frame(),
+            condition,
+            () -> taken(statement.then(), origin),
+            () -> taken(statement.otherwise(), origin),
+            Origin.at(statement.condition().span())));
     return ops;
+  }
+
+  /**
+   * Binds each side on its own copy of what is known. A constant condition binds one side alone.
+   */
+  static List<Op> either(
+      Frame frame,
+      Expr condition,
+      Supplier<List<Op>> bindThen,
+      Supplier<List<Op>> bindOtherwise,
+      Origin origin) {
+    if (condition instanceof Expr.Literal) {
+      return (Exprs.isTrue(condition) ? bindThen : bindOtherwise).get();
+    }
+    Session session = frame.session;
+    Environment before = session.environment.copy();
+    Expr spelledOut = frame.runsText ? before.spelledOut(condition) : null;
+    List<Op> then = bindThen.get();
+    Environment afterThen = session.environment;
+    session.environment = before;
+    Op.If branch = new Op.If(condition, then, bindOtherwise.get(), origin);
+    Set<Variable> changed = spelledOut == null ? Set.of() : Effects.of(List.of(branch)).variables();
+    boolean stillHolds =
+        spelledOut != null
+            && !Trees.any(
+                spelledOut,
+                each -> each instanceof Expr.VariableRef ref && changed.contains(ref.variable()));
+    session.environment =
+        afterThen.mergeBranches(session.environment, stillHolds ? spelledOut : null, origin.span());
+    return List.of(branch);
   }
 
   private List<Op> taken(@Nullable Statement branch, Origin origin) {
@@ -107,17 +137,6 @@ record ControlFlow(StatementBinder statements) {
                     || each instanceof Statement.Print);
   }
 
-  private List<Op> loop(Statement.While statement, Origin origin) {
-    session().environment.constants.clear();
-    Environment before = session().environment.copy();
-    List<Op> body = statements.bind(statement.body());
-    session().environment = before.merge(session().environment, origin.span());
-    Effects effects =
-        Effects.mayLeave(body) ? Effects.unknown().add(Effects.of(body)) : Effects.of(body);
-    Diagnostic cause = new Diagnostic(Code.LOOP, origin.span(), "This loop is not converted.");
-    return List.of(frame().refuse(List.of(cause), effects, origin));
-  }
-
   private List<Op> attempt(Statement.Try statement, Origin origin) {
     Session session = session();
     List<Environment> outerRaises = session.raises;
@@ -133,7 +152,7 @@ record ControlFlow(StatementBinder statements) {
     session.environment =
         raises.stream().reduce((one, other) -> one.merge(other, origin.span())).orElse(before);
     if (!reached) {
-      session.environment.constants.clear();
+      session.environment.forgetAll();
       session.environment.options.put(Transactions.DEPTH, "1");
     }
     boolean wasInHandler = session.inHandler;

@@ -61,6 +61,8 @@ record Conversion(Frame frame, Use use, Span span, @Nullable Integer style, Stri
     Type from = value.type();
     if (from.equals(to) || to.is(Kind.NULL)) {
       return value;
+    } else if (from.unstated() != null || to.unstated() != null) {
+      return new Unknowns(frame, span).convert(value, to, this);
     }
     Expr folded =
         value instanceof Expr.Literal literal && (style == null || literal.value() == null)
@@ -88,7 +90,10 @@ record Conversion(Frame frame, Use use, Span span, @Nullable Integer style, Stri
           from.is(Kind.DATETIME) || from.is(Kind.SMALLDATETIME) ? days(value, to) : value, to);
     } else if (to.isTemporal()) {
       return toTemporal(value, to);
-    } else if (from.is(Kind.BINARY) && to.is(Kind.BINARY) && from.size() <= to.size()) {
+    } else if (from.is(Kind.BINARY)
+        && to.is(Kind.BINARY)
+        && from.size() <= to.size()
+        && (from.size() == to.size() || to.scale() == 0)) {
       return Exprs.retyped(value, to);
     }
     throw unsupported(from, to);
@@ -125,7 +130,7 @@ record Conversion(Frame frame, Use use, Span span, @Nullable Integer style, Stri
   /**
    * Under DATEFORMAT dmy the old types also read a year-first date day first: that is {@code ydm}.
    */
-  private String dateOrder(Type from, Type to) {
+  String dateOrder(Type from, Type to) {
     if (!from.isText() || !to.isTemporal()) {
       return "mdy";
     }

@@ -169,6 +169,7 @@ final class DateFunctions {
 
   private static Expr add(Arguments call) {
     String unit = step(call);
+    Expr argument = call.value(2);
     Expr moment = call.moment(2, Type.DATETIME);
     Type type = moment.type();
     if ((type.is(Kind.DATE) && BELOW_A_DAY.contains(unit))
@@ -181,6 +182,13 @@ final class DateFunctions {
     boolean rounds =
         digits > (type.is(Kind.DATETIME) ? 0 : type.scale())
             || (type.is(Kind.SMALLDATETIME) && unit.equals("second"));
+    if (argument.type().isUnknown()) {
+      // Whether the result is a date, and how it rounds, is not known.
+      if (digits > 0) {
+        throw call.unknowns().dependsOnDdl("How this rounds", argument);
+      }
+      return Exprs.retyped(sum, Type.unknown(type));
+    }
     return rounds ? Exprs.call(Fn.ROUND_MOMENT, type, sum) : sum;
   }
 

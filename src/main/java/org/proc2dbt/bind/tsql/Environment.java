@@ -7,11 +7,13 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.proc2dbt.bind.Symbolic;
 import org.proc2dbt.source.Code;
 import org.proc2dbt.source.Diagnostic;
 import org.proc2dbt.source.Span;
 import org.proc2dbt.sql.Expr;
 import org.proc2dbt.sql.TableId;
+import org.proc2dbt.sql.Trees;
 import org.proc2dbt.sql.Variable;
 
 /**
@@ -33,9 +35,14 @@ final class Environment {
   /** The value of an option that the branches of an IF set differently. */
   static final String UNKNOWN = "?";
 
+  private static final int LONGEST_FORMULA = 2000;
+
   final Map<TableId, Binding> tables = new LinkedHashMap<>();
   final Map<String, String> options = new HashMap<>();
   final Map<Variable, Expr.Literal> constants = new HashMap<>();
+
+  /** How text variables are made up, where dynamic SQL may need to know. */
+  final Map<Variable, Expr> formulas = new HashMap<>();
 
   /** False after a RETURN or an error. */
   boolean reachable = true;
@@ -45,6 +52,7 @@ final class Environment {
     copy.tables.putAll(tables);
     copy.options.putAll(options);
     copy.constants.putAll(constants);
+    copy.formulas.putAll(formulas);
     copy.reachable = reachable;
     return copy;
   }
@@ -55,6 +63,7 @@ final class Environment {
       return reachable ? this : other;
     }
     constants.entrySet().retainAll(other.constants.entrySet());
+    formulas.entrySet().removeIf(each -> other.formulas.get(each.getKey()) != each.getValue());
     Stream.concat(options.keySet().stream(), other.options.keySet().stream()).toList().stream()
         .filter(option -> !Objects.equals(options.get(option), other.options.get(option)))
         .forEach(option -> options.put(option, UNKNOWN));
@@ -87,6 +96,68 @@ final class Environment {
                     span,
                     "The columns of " + id + " depend on the branch that is taken here.")),
             false);
+  }
+
+  /** The same after an IF, whose condition then chooses between the formulas that differ. */
+  Environment mergeBranches(Environment otherwise, @Nullable Expr condition, Span span) {
+    Map<Variable, Expr> chosen = new HashMap<>();
+    formulas.forEach(
+        (variable, then) -> {
+          Expr other = otherwise.formulas.get(variable);
+          if (condition != null
+              && other != null
+              && other != then
+              && reachable
+              && otherwise.reachable) {
+            chosen.put(
+                variable,
+                new Expr.Case(List.of(new Expr.When(condition, then)), other, variable.type()));
+          }
+        });
+    Environment merged = merge(otherwise, span);
+    chosen.forEach(merged::describe);
+    return merged;
+  }
+
+  void describe(Variable variable, Expr formula) {
+    if (Symbolic.isPure(formula)
+        && Trees.size(formula) < LONGEST_FORMULA
+        && !Trees.any(
+            formula,
+            each ->
+                each instanceof Expr.VariableRef ref
+                    && (ref.variable() == variable
+                        || ref.variable() == Variable.ROW_COUNT
+                        || ref.variable() == Variable.LAST_KEY))) {
+      formulas.put(variable, formula);
+    }
+  }
+
+  /** The text in terms of variables that have no formula. */
+  Expr spelledOut(Expr text) {
+    return Trees.rewrite(
+        text,
+        each ->
+            each instanceof Expr.VariableRef ref
+                ? formulas.getOrDefault(ref.variable(), each)
+                : each);
+  }
+
+  void forget(Variable variable) {
+    constants.remove(variable);
+    formulas.remove(variable);
+    formulas
+        .values()
+        .removeIf(
+            formula ->
+                Trees.any(
+                    formula,
+                    each -> each instanceof Expr.VariableRef ref && ref.variable() == variable));
+  }
+
+  void forgetAll() {
+    constants.clear();
+    formulas.clear();
   }
 
   boolean redefinesTables() {

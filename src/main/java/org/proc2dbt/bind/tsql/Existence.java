@@ -1,16 +1,29 @@
 package org.proc2dbt.bind.tsql;
 
-import java.util.Locale;
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.proc2dbt.catalog.Catalog;
 import org.proc2dbt.catalog.Routine;
+import org.proc2dbt.catalog.TableDefinition;
 import org.proc2dbt.source.Code;
 import org.proc2dbt.source.Name;
 import org.proc2dbt.source.Refusal;
+import org.proc2dbt.sql.Column;
+import org.proc2dbt.sql.Exprs;
+import org.proc2dbt.sql.Table;
 import org.proc2dbt.sql.TableId;
 import org.proc2dbt.syntax.Expression;
 import org.proc2dbt.syntax.ObjectName;
+import org.proc2dbt.syntax.QuerySyntax;
+import org.proc2dbt.syntax.TableSource;
+import org.proc2dbt.syntax.Walk;
 
 /**
  * Answers {@code OBJECT_ID(...) IS NULL} and {@code COL_LENGTH(...) IS NULL} from what is defined.
@@ -30,28 +43,144 @@ final class Existence {
     if (!ofColumn && !call.function().equals("object_id")) {
       return null;
     }
-    Frame frame = binder.frame();
-    ObjectName name = ObjectName.parse(call.constantText(0), call.span());
+    String kind = !ofColumn && call.size() == 2 ? call.constantText(1) : "";
+    return exists(
+        binder.frame(),
+        ObjectName.parse(call.constantText(0), call.span()),
+        ofColumn ? new Name(call.constantText(1)) : null,
+        kind);
+  }
+
+  static boolean isCount(QuerySyntax query) {
+    return query instanceof QuerySyntax.Select select
+        && select.items().size() == 1
+        && select.items().get(0) instanceof QuerySyntax.Value item
+        && item.value() instanceof Expression.Call call
+        && call.name().last().is("count");
+  }
+
+  /**
+   * Whether a catalog view has the table or column that a query asks for; null for any other query.
+   */
+  static @Nullable Boolean inCatalog(QuerySyntax query, ExpressionBinder binder) {
+    if (!(query instanceof QuerySyntax.Select select)
+        || !(select.from() instanceof TableSource.Named view)
+        || !ServerObjects.isCatalogView(view.name())
+        || view.name().parts().size() > 2
+        || select.where() == null) {
+      return null;
+    }
+    String viewName = view.name().last().folded();
+    Map<String, String> asked = new HashMap<>();
+    if (!Set.of("tables", "objects", "sysobjects", "columns").contains(viewName)
+        || !readConditions(select.where(), binder, asked)) {
+      return null;
+    }
+    boolean ofColumn = viewName.equals("columns");
+    String table =
+        Stream.of("object_id", "id", "table_name", ofColumn ? "" : "name")
+            .map(asked::remove)
+            .filter(Objects::nonNull)
+            .reduce((one, other) -> one)
+            .orElse(null);
+    String column =
+        ofColumn
+            ? requireNonNullElse(
+                asked.remove("column_name"), requireNonNullElse(asked.remove("name"), ""))
+            : null;
+    String schema =
+        Stream.of("table_schema", "schema_id")
+            .map(asked::remove)
+            .filter(Objects::nonNull)
+            .findFirst()
+            .orElse(null);
+    String kind =
+        Stream.of("type", "xtype", "table_type")
+            .map(asked::remove)
+            .filter(Objects::nonNull)
+            .findFirst()
+            .orElse("")
+            .replaceFirst("(?i)base table", "U");
+    if (table == null || "".equals(column) || !asked.isEmpty()) {
+      return null;
+    }
+    ObjectName name = ObjectName.parse(schema == null ? table : schema + "." + table, view.span());
+    // With no schema in the question, a table of that name in any schema answers it.
+    List<TableId> namesakes =
+        !name.isSimple()
+            ? List.of()
+            : binder.frame().session.catalog.tables().stream()
+                .map(TableDefinition::id)
+                .filter(id -> id.name().equals(name.last()))
+                .toList();
+    ObjectName full =
+        namesakes.size() == 1
+            ? new ObjectName(List.of(namesakes.get(0).schema(), name.last()), view.span())
+            : name;
+    return namesakes.size() > 1
+        ? null
+        : exists(binder.frame(), full, column == null ? null : new Name(column), kind);
+  }
+
+  private static boolean readConditions(
+      Expression condition, ExpressionBinder binder, Map<String, String> asked) {
+    if (condition instanceof Expression.Binary both && both.operator().equals("and")) {
+      return readConditions(both.left(), binder, asked)
+          && readConditions(both.right(), binder, asked);
+    }
+    List<Expression> sides =
+        condition instanceof Expression.Binary test && test.operator().equals("=")
+            ? List.of(test.left(), test.right())
+            : condition instanceof Expression.InList list && list.values().size() == 1
+                ? List.of(list.operand(), list.values().get(0))
+                : List.of();
+    if (sides.isEmpty() || !(sides.get(0) instanceof Expression.Reference field)) {
+      return false;
+    }
+    Expression value =
+        sides.get(1) instanceof Expression.Call call
+                && !call.arguments().isEmpty()
+                && Set.of("object_id", "schema_id").contains(call.name().last().folded())
+            ? call.arguments().get(0)
+            : sides.get(1);
+    String text =
+        Walk.find(value, Expression.Reference.class).isEmpty()
+            ? Exprs.textIn(binder.bind(value))
+            : null;
+    return text != null && asked.put(field.name().last().folded(), text) == null;
+  }
+
+  /** A table that the input defines or uses is taken to be there when the run starts. */
+  private static boolean exists(Frame frame, ObjectName name, @Nullable Name column, String kind) {
+
     TableId id = frame.resolve(name);
     Environment.Binding binding = frame.session.environment.tables.get(id);
     if (binding != null && binding.conditional()) {
       throw new Refusal(
           Code.SERVER_STATE,
-          call.span(),
+          name.span(),
           "Whether " + id + " exists depends on an earlier branch.");
-    } else if (ofColumn) {
-      return frame.shape(name).table().column(new Name(call.constantText(1))) != null;
+    } else if (column != null) {
+      Table table = frame.shape(name).table();
+      if (table.column(column) == null) {
+        Unknowns.refuseByPosition(table.columns().stream().map(Column::type), name.span());
+      }
+      return table.column(column) != null;
+
     } else if (binding != null || name.isLocalTable()) {
       return binding != null && !binding.equals(Environment.Binding.DROPPED);
     }
     Catalog catalog = frame.session.catalog;
-    String kind = call.size() == 2 ? call.constantText(1).strip().toUpperCase(Locale.ROOT) : "";
-    boolean isTable = catalog.hasTable(id) || frame.session.find(id) != null;
+
+    boolean isTable =
+        catalog.hasTable(id)
+            || frame.session.find(id) != null
+            || catalog.undefinedTables().contains(id);
     if (!isTable
         && Stream.of(Routine.Kind.values()).allMatch(each -> catalog.routine(id, each) == null)) {
       throw new Refusal(
-          Code.MISSING_DDL, call.span(), "The input does not say whether " + id + " exists.");
+          Code.MISSING_DDL, name.span(), "The input does not say whether " + id + " exists.");
     }
-    return kind.isEmpty() || kind.equals("U") == isTable;
+    return kind.isBlank() || kind.strip().equalsIgnoreCase("u") == isTable;
   }
 }

@@ -17,6 +17,7 @@ import org.proc2dbt.source.Code;
 import org.proc2dbt.source.Name;
 import org.proc2dbt.source.Refusal;
 import org.proc2dbt.source.Span;
+import org.proc2dbt.sql.Column;
 import org.proc2dbt.sql.Expr;
 import org.proc2dbt.sql.Expr.Subquery;
 import org.proc2dbt.sql.Exprs;
@@ -24,6 +25,7 @@ import org.proc2dbt.sql.Fn;
 import org.proc2dbt.sql.Query;
 import org.proc2dbt.sql.Select;
 import org.proc2dbt.sql.SortKey;
+import org.proc2dbt.sql.Trees;
 import org.proc2dbt.sql.Type;
 import org.proc2dbt.sql.Variable;
 import org.proc2dbt.syntax.Expression;
@@ -53,6 +55,9 @@ record ExpressionBinder(Frame frame, Scope scope) {
   /** Any value as text, as the string functions take it. */
   Expr text(Expression syntax) {
     Expr value = bind(syntax);
+    if (value.type().isUnknown()) {
+      return Unknowns.asText(new Unknowns(frame, syntax.span()).hinted(value, Type.TEXT), false);
+    }
     return value.type().isText()
         ? value
         : Exprs.bare(Conversion.operand(frame, value, Type.varchar(64), syntax.span()));
@@ -144,9 +149,16 @@ record ExpressionBinder(Frame frame, Scope scope) {
       return new LikePattern(values.get(0), values.get(1), span)
           .test(values.get(0), values.get(1), it.escape() == null ? null : text(it.escape()));
     } else if (syntax instanceof Expression.Exists it) {
-      return new SetOperations(frame).exists(it.query(), scope);
+      Boolean defined = Existence.inCatalog(it.query(), this);
+      return defined != null
+          ? Exprs.truth(defined)
+          : new SetOperations(frame).exists(it.query(), scope);
     } else if (syntax instanceof Expression.Quantified it) {
       return quantified(it);
+    } else if (syntax instanceof Expression.Method it
+        && it.target() instanceof Expression.Subquery query
+        && query.query() instanceof QuerySyntax.Serialized xml) {
+      return new Concatenations(this).xmlValue(xml, it);
     } else if (syntax instanceof Expression.Method it) {
       throw new Refusal(
           Code.UNSUPPORTED_FUNCTION, span, "The method " + it.name() + " is not supported.");
@@ -165,7 +177,7 @@ record ExpressionBinder(Frame frame, Scope scope) {
             && name.span().text().equals(name.last().text());
     return isCall
         ? bind(Expression.Call.of(name.last().text(), List.of(), name.span()))
-        : scope.column(name);
+        : scope.column(name, frame.session);
   }
 
   private static void refuseSqlcmd(String text, Span span) {
@@ -183,7 +195,7 @@ record ExpressionBinder(Frame frame, Scope scope) {
       case "@@error" -> frame.session.inHandler ? Exprs.number(50_000) : Exprs.number(0);
       case "@@trancount" -> Exprs.number(Transactions.depth(frame, span));
       case "@@datefirst" -> Exprs.number(DateFunctions.firstDayOfWeek(frame, span));
-      case "$action" -> scope.column(new ObjectName(List.of(name), span));
+      case "$action" -> scope.column(new ObjectName(List.of(name), span), frame.session);
       default -> {
         if (name.text().startsWith("@@") && !frame.variables.containsKey(name)) {
           throw new Refusal(Code.SERVER_STATE, span, name + " describes the server.");
@@ -228,10 +240,12 @@ record ExpressionBinder(Frame frame, Scope scope) {
         Type.Collation collation = values.get(at).type().collation();
         return Exprs.map(
             values,
-            value ->
-                value.type().isText()
-                    ? Exprs.retyped(value, value.type().withCollation(collation))
-                    : value);
+            value -> {
+              Expr text = value.type().isUnknown() ? Unknowns.asText(value, true) : value;
+              return text.type().isText()
+                  ? Exprs.retyped(text, text.type().withCollation(collation))
+                  : text;
+            });
       }
     }
     return values;
@@ -265,7 +279,7 @@ record ExpressionBinder(Frame frame, Scope scope) {
 
   /** The values in their common type. */
   List<Expr> alike(List<Expr> values, Span span) {
-    Type type = Types.common(values);
+    Type type = new Unknowns(frame, span).meet(values);
     return Exprs.map(values, value -> Conversion.operand(frame, value, type, span));
   }
 
@@ -293,6 +307,13 @@ record ExpressionBinder(Frame frame, Scope scope) {
   }
 
   private Expr subquery(QuerySyntax syntax) {
+    if (syntax instanceof QuerySyntax.Serialized it) {
+      return new Concatenations(this).xmlPath(it);
+    }
+    Boolean defined = Existence.isCount(syntax) ? Existence.inCatalog(syntax, this) : null;
+    if (defined != null) {
+      return Exprs.number(defined ? 1 : 0);
+    }
     Query query = oneColumn(syntax);
     boolean isBareValue =
         query instanceof Select select
@@ -304,6 +325,7 @@ record ExpressionBinder(Frame frame, Scope scope) {
 
   private Query oneColumn(QuerySyntax syntax) {
     Query query = new QueryBinder(frame).bind(syntax, scope);
+    Unknowns.refuseByPosition(query.columns().stream().map(Column::type), syntax.span());
     if (query.columns().size() != 1) {
       throw new Refusal(Code.INVALID_SQL, syntax.span(), "This subquery must return one column.");
     }
@@ -318,6 +340,10 @@ record ExpressionBinder(Frame frame, Scope scope) {
         collated(List.of(syntax.operand()), List.of(bind(syntax.operand()), item.value()));
     List<Expr> keys =
         new Comparisons(frame, syntax.span()).keys(values, Comparisons.isOrdering(comparison));
+    if (Trees.any(keys.get(0), each -> Exprs.isCall(each, Fn.AS_TYPE_OF))
+        && !Trees.any(values.get(0), each -> Exprs.isCall(each, Fn.AS_TYPE_OF))) {
+      throw new Unknowns(frame, syntax.span()).dependsOnDdl("This comparison", item.value());
+    }
     // Duplicates make no difference to the test.
     Select keyed = list.withItems(List.of(item.with(keys.get(1)))).picking(Select.Picking.ALL);
     return new Subquery(

@@ -40,6 +40,18 @@ final class Frame {
 
   Place place;
 
+  /** The parameters of an inline table function, which stand for its caller's expressions. */
+  final Map<Variable, Expr> arguments = new HashMap<>();
+
+  /** Each declared cursor, by name. */
+  final Map<Name, Loops.Cursor> cursors = new HashMap<>();
+
+  /** What holds at each CONTINUE or BREAK of the innermost loop so far. Null outside any loop. */
+  @Nullable List<Environment> roundEnds;
+
+  /** Whether this routine has dynamic SQL. */
+  boolean runsText;
+
   /** Takes the value of RETURN. */
   @Nullable Variable result;
 
@@ -81,22 +93,28 @@ final class Frame {
 
   /** The variable's value where that is known here, so that branches and dynamic SQL can fold. */
   Expr read(Variable variable) {
-    Expr known = session.environment.constants.get(variable);
+    Expr known =
+        arguments.containsKey(variable)
+            ? arguments.get(variable)
+            : session.environment.constants.get(variable);
     return known != null ? known : new Expr.VariableRef(variable);
   }
 
   Op assign(Variable variable, Expr value, Origin origin) {
+    Environment environment = session.environment;
+    Expr formula = runsText && variable.type().isText() ? environment.spelledOut(value) : null;
+    forget(variable);
     if (Exprs.bare(value) instanceof Expr.Literal literal) {
-      session.environment.constants.put(
-          variable, new Expr.Literal(literal.value(), variable.type()));
-    } else {
-      forget(variable);
+      environment.constants.put(variable, new Expr.Literal(literal.value(), variable.type()));
+    }
+    if (formula != null) {
+      environment.describe(variable, formula);
     }
     return new Op.SetVariable(variable, value, origin);
   }
 
   void forget(Variable variable) {
-    session.environment.constants.remove(variable);
+    session.environment.forget(variable);
   }
 
   Op.Refused refuse(List<Diagnostic> causes, Effects effects, Origin origin) {

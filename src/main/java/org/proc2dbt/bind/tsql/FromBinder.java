@@ -12,16 +12,21 @@ import org.proc2dbt.source.Code;
 import org.proc2dbt.source.Name;
 import org.proc2dbt.source.Refusal;
 import org.proc2dbt.sql.Alias;
+import org.proc2dbt.sql.Column;
 import org.proc2dbt.sql.Expr;
 import org.proc2dbt.sql.Exprs;
+import org.proc2dbt.sql.Fn;
 import org.proc2dbt.sql.From;
 import org.proc2dbt.sql.NamedQuery;
 import org.proc2dbt.sql.Query;
 import org.proc2dbt.sql.Relation;
+import org.proc2dbt.sql.Select;
 import org.proc2dbt.sql.Table;
 import org.proc2dbt.sql.TableId;
 import org.proc2dbt.sql.Trees;
+import org.proc2dbt.sql.Type;
 import org.proc2dbt.syntax.ObjectName;
+import org.proc2dbt.syntax.TableElement;
 import org.proc2dbt.syntax.TableSource;
 
 /** Binds a FROM clause. */
@@ -67,15 +72,65 @@ record FromBinder(Frame frame) {
       return Bound.derived(
           it.alias(), requireNonNull(outer.commonTables().get(it.alias())).query());
     }
-    String what =
-        syntax instanceof TableSource.Other it
-            ? it.description()
-            : syntax instanceof TableSource.Pivot
-                ? "PIVOT or UNPIVOT"
-                : syntax instanceof TableSource.AsOf
-                    ? "FOR SYSTEM_TIME"
-                    : "A nested statement outside INSERT";
-    throw new Refusal(Code.UNSUPPORTED_QUERY, syntax.span(), what + " is not supported.");
+    if (syntax instanceof TableSource.Pivot it) {
+      return Bound.derived(it.alias(), new Pivots(frame).bind(it, outer));
+    } else if (syntax instanceof TableSource.AsOf it) {
+      return Bound.derived(
+          requireNonNullElse(it.table().alias(), it.table().name().last()), asOf(it, outer));
+    }
+    throw new Refusal(
+        Code.UNSUPPORTED_QUERY,
+        syntax.span(),
+        (syntax instanceof TableSource.Other it
+                ? it.description()
+                : "A nested statement outside INSERT")
+            + " is not supported.");
+  }
+
+  /** The rows of a system-versioned table and of its history whose period holds the instant. */
+  private Query asOf(TableSource.AsOf syntax, Scope outer) {
+    Shape shape = frame.shape(syntax.table().name());
+    List<TableElement.Period> periods = shape.definition().all(TableElement.Period.class);
+    List<TableElement.History> histories = shape.definition().all(TableElement.History.class);
+    if (periods.isEmpty() || histories.isEmpty()) {
+      throw new Refusal(
+          Code.MISSING_DDL,
+          syntax.span(),
+          "The input does not give the period and the history table of " + shape.id() + ".");
+    }
+    TableId historyId =
+        frame.session.catalog.resolve(histories.get(0).table(), shape.definition().place());
+    Table history =
+        frame.session.catalog.hasTable(historyId)
+            ? frame.session.shape(historyId, syntax.span()).table()
+            : Table.plain(historyId, shape.table().columns());
+    Expr instant = new ExpressionBinder(frame, outer).as(syntax.instant(), Type.TIMESTAMP);
+    List<Name> period = periods.get(0).columns();
+    if (period.size() != 2
+        || shape.table().columns().stream()
+            .anyMatch(column -> history.column(column.name()) == null)) {
+      throw new Refusal(
+          Code.INVALID_SQL,
+          syntax.span(),
+          historyId + " does not have the columns of " + shape.id() + ".");
+    }
+    return new Query.SetOperation(
+        Query.SetOperation.Kind.UNION_ALL,
+        Stream.of(shape.table(), history)
+            .<Query>map(
+                table -> {
+                  From.Scan scan = From.Scan.of(table);
+                  Expr valid =
+                      Exprs.and(
+                          Exprs.test(Fn.LESS_OR_EQUAL, scan.ref(period.get(0)), instant),
+                          Exprs.test(Fn.GREATER, scan.ref(period.get(1)), instant));
+                  return Select.of(
+                          scan.alias()
+                              .items(shape.table().columns().stream().map(Column::orNull).toList()),
+                          scan)
+                      .filtered(valid);
+                })
+            .toList());
   }
 
   Relation relation(ObjectName name, Scope scope) {

@@ -50,6 +50,7 @@ public final class Functions {
     ChoiceFunctions.define(new Group("Choice and tests", DEFINITIONS));
     TextFunctions.define(new Group("Text", DEFINITIONS));
     NumberFunctions.define(new Group("Numbers", DEFINITIONS));
+    FormatFunctions.define(new Group("Formatting, hashing and JSON", DEFINITIONS));
     DateFunctions.define(new Group("Dates and times", DEFINITIONS));
     AggregateFunctions.define(new Group("Aggregates and windows", DEFINITIONS));
   }
@@ -67,10 +68,7 @@ public final class Functions {
   static Expr call(Arguments arguments) {
     ObjectName name = arguments.call().name();
     if (!name.isSimple()) {
-      throw new Refusal(
-          Code.UNSUPPORTED_FUNCTION,
-          name.span(),
-          "The user function or method " + name + " is not supported.");
+      return new UserFunctions(arguments).scalar();
     }
     Definition definition = DEFINITIONS.get(arguments.function());
     if (definition == null) {

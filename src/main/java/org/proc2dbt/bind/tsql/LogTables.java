@@ -60,7 +60,8 @@ final class LogTables {
     Set<Name> holdData = null;
     for (Statement statement : statements) {
       for (TableId table : Writes.tables(statement, frame)) {
-        if (mayBeLog(table)) {
+        boolean named = mayBeLog(table);
+        if (named || (recordsSession(statement) && mayBeTakenForLog(table))) {
           candidates.add(table);
           holdData = holdData == null ? variablesWithData(statements, frame) : holdData;
           if (!isListed(table)
@@ -69,6 +70,8 @@ final class LogTables {
                   || takesData(statement, holdData, frame))) {
             takeData.add(table);
           }
+        } else {
+          takeData.add(table);
         }
       }
     }
@@ -80,10 +83,23 @@ final class LogTables {
 
   private boolean mayBeLog(TableId table) {
     return isListed(table)
-        || (!table.isLocal()
-            && table.name().words().stream().anyMatch(word -> LOG_WORD.matcher(word).matches())
-            && !session.dataTables.contains(table)
-            && !session.binder.lists(session.binder.estate.dataTables(), table));
+        || (table.name().words().stream().anyMatch(word -> LOG_WORD.matcher(word).matches())
+            && mayBeTakenForLog(table));
+  }
+
+  private boolean mayBeTakenForLog(TableId table) {
+    return !table.isLocal()
+        && !session.dataTables.contains(table)
+        && !session.binder.lists(session.binder.estate.dataTables(), table);
+  }
+
+  /** An INSERT that notes who is running the procedure is logging, whatever its table is called. */
+  private static boolean recordsSession(Statement statement) {
+    return statement instanceof Statement.Insert insert
+        && insert.rows() instanceof QuerySyntax.Select select
+        && select.from() instanceof TableSource.Named table
+        && ServerObjects.isCatalogView(table.name())
+        && table.name().last().folded().startsWith("dm_exec_");
   }
 
   /** In the order of the text: a variable holds data from where one is assigned to it. */

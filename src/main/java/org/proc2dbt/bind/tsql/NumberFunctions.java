@@ -39,7 +39,7 @@ final class NumberFunctions {
         2,
         2,
         call -> {
-          Type type = widened(call.number(0)).type();
+          Type type = resultType(call);
           return call.convert(
               floating(Fn.POWER, call),
               type.is(Kind.DECIMAL) ? Type.decimal(Type.MOST_DIGITS, type.scale()) : type);
@@ -83,7 +83,7 @@ final class NumberFunctions {
   }
 
   private static Expr angle(Arguments call, double factor) {
-    Type type = widened(call.number(0)).type();
+    Type type = resultType(call);
     if (type.isFixedPoint()) {
       throw call.unsupported("is not supported on decimals");
     }
@@ -94,6 +94,14 @@ final class NumberFunctions {
             call.floating(0),
             new Expr.Literal(BigDecimal.valueOf(factor), Type.DOUBLE)),
         type);
+  }
+
+  private static Type resultType(Arguments call) {
+    Expr value = widened(call.number(0));
+    if (value.type().isUnknown()) {
+      throw call.unknowns().dependsOnDdl("Whether this drops the fraction", value);
+    }
+    return value.type();
   }
 
   private static Expr widened(Expr value) {
@@ -118,7 +126,7 @@ final class NumberFunctions {
       return Exprs.call(fn, value.type(), value, call.convert(call.whole(1), Type.INTEGER));
     }
     int digits = call.constantWhole(1);
-    return digits >= value.type().scale()
+    return !value.type().isUnknown() && digits >= value.type().scale()
         ? value
         : Exprs.call(fn, value.type(), value, Exprs.number(digits));
   }

@@ -13,6 +13,7 @@ import org.proc2dbt.source.Code;
 import org.proc2dbt.source.Name;
 import org.proc2dbt.source.Refusal;
 import org.proc2dbt.source.Span;
+import org.proc2dbt.sql.Column;
 import org.proc2dbt.sql.Expr;
 import org.proc2dbt.sql.Exprs;
 import org.proc2dbt.sql.Fn;
@@ -49,7 +50,7 @@ record QueryBinder(Frame frame) {
     } else if (syntax instanceof QuerySyntax.Ordered it) {
       return it.query() instanceof QuerySyntax.Select select
           ? select(select, it, scope, items)
-          : ordered(it, scope);
+          : ordered(bind(it.query(), scope), it, scope);
     } else if (syntax instanceof QuerySyntax.With it) {
       return bind(it.query(), with(it.tables(), scope), items);
     } else if (syntax instanceof QuerySyntax.SetOperation it) {
@@ -62,7 +63,9 @@ record QueryBinder(Frame frame) {
           IntStream.range(0, rows.get(0).size()).mapToObj(QueryBinder::unnamed).toList(), rows);
     }
     throw new Refusal(
-        Code.UNSUPPORTED_QUERY, syntax.span(), "FOR XML and FOR JSON are not supported.");
+        Code.UNSUPPORTED_QUERY,
+        syntax.span(),
+        "FOR JSON is not supported, and FOR XML only as a subquery that joins texts.");
   }
 
   /** Gives the query's columns the names that its alias lists, if it lists any. */
@@ -73,7 +76,9 @@ record QueryBinder(Frame frame) {
   static Query renamed(Query query, List<Name> names, Span span) {
     if (names.isEmpty()) {
       return query;
-    } else if (names.size() != query.columns().size()) {
+    }
+    Unknowns.refuseByPosition(query.columns().stream().map(Column::type), span);
+    if (names.size() != query.columns().size()) {
       throw new Refusal(
           Code.INVALID_SQL,
           span,
@@ -124,6 +129,12 @@ record QueryBinder(Frame frame) {
 
   private Query select(
       QuerySyntax.Select syntax, QuerySyntax.Ordered ordered, Scope outer, Items itemBinder) {
+    if (GroupingSets.areIn(syntax)) {
+      Query all = new GroupingSets(frame).bind(syntax, outer, itemBinder);
+      return ordered.fetch() == null && ordered.offset() == null
+          ? all
+          : ordered(all, ordered, outer);
+    }
     FromBinder.Bound from =
         syntax.from() == null ? null : new FromBinder(frame).bind(syntax.from(), outer);
     ExpressionBinder binder =
@@ -132,17 +143,19 @@ record QueryBinder(Frame frame) {
         Select.of(itemBinder.apply(syntax.items(), binder), from == null ? null : from.from())
             .filtered(binder.condition(syntax.where()))
             .grouped(
-                Exprs.map(binder.all(syntax.groupBy()), Comparisons::groupKey),
+                new Comparisons(frame, syntax.span()).groupKeys(binder.all(syntax.groupBy())),
                 binder.condition(syntax.having()));
     List<Expr> distinctOn =
-        syntax.distinct() ? Exprs.map(select.values(), Comparisons::groupKey) : List.of();
+        syntax.distinct()
+            ? new Comparisons(frame, syntax.span()).groupKeys(select.values())
+            : List.of();
     QuerySyntax.Top top = syntax.top();
     select = select.picking(picking(distinctOn, ordered, select, binder));
     return top == null ? select : top(select, top, new ExpressionBinder(frame, outer));
   }
 
-  private Query ordered(QuerySyntax.Ordered syntax, Scope outer) {
-    Select all = Select.around(bind(syntax.query(), outer), "combined");
+  private Query ordered(Query query, QuerySyntax.Ordered syntax, Scope outer) {
+    Select all = Select.around(query, "combined");
     ExpressionBinder binder =
         new ExpressionBinder(
             frame, outer.inside(List.of(Scope.Range.of(new Name("combined"), all.items()))));
@@ -190,6 +203,7 @@ record QueryBinder(Frame frame) {
     if (key instanceof Expression.Literal literal
         && literal.text().matches("[1-9]\\d{0,4}")
         && Integer.parseInt(literal.text()) <= items.size()) {
+      Unknowns.refuseByPosition(items.stream().map(item -> item.value().type()), key.span());
       return items.get(Integer.parseInt(literal.text()) - 1).value();
     }
     return key instanceof Expression.Reference column && column.name().isSimple()

@@ -47,6 +47,9 @@ final class Rows {
   /** The listed columns; with no list, all that take a value. */
   List<Column> columns(List<Name> listed) {
     if (listed.isEmpty()) {
+      if (!shape.id().isLocal() && shape.inferred().isEmpty()) {
+        Unknowns.refuseByPosition(shape.table().columns().stream().map(Column::type), span);
+      }
       return shape.table().storedColumns().stream()
           .filter(column -> !column.name().equals(shape.identityColumn()))
           .toList();
@@ -56,6 +59,16 @@ final class Rows {
 
   Column column(Name name) {
     Column column = shape.table().column(name);
+    List<Column> rest =
+        column != null
+            ? List.of()
+            : shape.table().columns().stream()
+                .filter(each -> each.type().is(Type.Kind.REST))
+                .toList();
+    if (rest.size() == 1) {
+      return frame.session.binder.openTables.learn(
+          requireNonNull(rest.get(0).type().openTable()), name, span);
+    }
     if (column == null
         || shape.table().rules().computed().stream().anyMatch(item -> item.name().equals(name))) {
       throw new Refusal(
@@ -116,7 +129,7 @@ final class Rows {
         Column column = columns.get(at);
         // Text keeps its own length, so that only a value that is too long is guarded.
         Expr value =
-            aligned.get(row).get(at).type().isText()
+            aligned.get(row).get(at).type().isText() && bound.get(row).get(at).type().isText()
                 ? bound.get(row).get(at)
                 : aligned.get(row).get(at);
         given.add(
@@ -138,6 +151,9 @@ final class Rows {
 
   Query ofQuery(Query query, List<Name> listed) {
     List<Column> columns = columns(listed);
+    if (query.columns().size() != columns.size()) {
+      Unknowns.refuseByPosition(query.columns().stream().map(Column::type), span);
+    }
     requireCount(query.columns().size(), columns);
     boolean generatesKeys =
         shape.identityColumn() != null
@@ -164,7 +180,11 @@ final class Rows {
   }
 
   /** A SELECT that a window can number, with the order that the query asks for. */
-  private static Select inOrder(Query query) {
+  static Select inOrder(Query query) {
+    return inOrder(query, false);
+  }
+
+  static Select inOrder(Query query, boolean wraps) {
     if (!(query instanceof Select select)) {
       return Select.around(query, "new_rows");
     }
@@ -176,7 +196,7 @@ final class Rows {
                     Trees.anyOutsideSubqueries(
                         key.value(),
                         each -> each instanceof Expr.Aggregate && !Exprs.isAggregate(each)));
-    if (select.picking().keepsAll() && Exprs.isTrue(select.qualify()) && !windowed) {
+    if (!wraps && select.picking().keepsAll() && Exprs.isTrue(select.qualify()) && !windowed) {
       return select;
     }
     List<Item> items = new ArrayList<>(select.items());
@@ -213,6 +233,7 @@ final class Rows {
 
   private void requireCount(int values, List<Column> columns) {
     if (values != columns.size()) {
+      Unknowns.refuseByPosition(columns.stream().map(Column::type), span);
       throw new Refusal(
           Code.INVALID_SQL,
           span,

@@ -6,11 +6,13 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.proc2dbt.source.Code;
 import org.proc2dbt.source.Name;
 import org.proc2dbt.source.Refusal;
 import org.proc2dbt.source.UsageException;
+import org.proc2dbt.sql.Alias;
 import org.proc2dbt.sql.Column;
 import org.proc2dbt.sql.Expr;
 import org.proc2dbt.sql.From;
@@ -19,6 +21,7 @@ import org.proc2dbt.sql.Query;
 import org.proc2dbt.sql.Relation;
 import org.proc2dbt.sql.Table;
 import org.proc2dbt.sql.TableId;
+import org.proc2dbt.sql.Type;
 import org.proc2dbt.syntax.ObjectName;
 import org.proc2dbt.syntax.QuerySyntax;
 
@@ -80,9 +83,10 @@ record Scope(@Nullable Scope outer, List<Range> ranges, Map<Name, NamedQuery> co
     return new Scope(outer, ranges, more);
   }
 
-  Expr column(ObjectName name) {
-    Expr found = find(name);
+  Expr column(ObjectName name, Session session) {
+    Expr found = find(name, session);
     if (found == null) {
+
       List<String> known =
           ranges.stream()
               .flatMap(range -> range.columns.stream())
@@ -98,7 +102,7 @@ record Scope(@Nullable Scope outer, List<Range> ranges, Map<Name, NamedQuery> co
     return found;
   }
 
-  @Nullable Expr find(ObjectName name) {
+  private @Nullable Expr find(ObjectName name, Session session) {
     Expr found = null;
     ObjectName qualifier = name.isSimple() ? null : name.qualifier();
     for (Range range : ranges) {
@@ -110,7 +114,32 @@ record Scope(@Nullable Scope outer, List<Range> ranges, Map<Name, NamedQuery> co
       }
       found = value != null ? value : found;
     }
-    return found != null || outer == null ? found : outer.find(name);
+    if (found != null) {
+      return found;
+    }
+    // A table with no DDL is taken to have the column. If it does not, the build fails on that.
+    List<TableId> open =
+        ranges.stream()
+            .filter(range -> qualifier == null || range.isNamed(qualifier))
+            .flatMap(range -> range.columns.stream())
+            .filter(column -> column.type().is(Type.Kind.REST))
+            .map(column -> requireNonNull(column.type().openTable()))
+            .distinct()
+            .toList();
+    if (open.size() > 1) {
+      throw new Refusal(
+          Code.MISSING_DDL,
+          name.span(),
+          "The column "
+              + name
+              + " may belong to "
+              + open.stream().map(TableId::toString).collect(Collectors.joining(" or "))
+              + ".");
+    } else if (!open.isEmpty()) {
+      return Alias.named("unresolved")
+          .ref(session.binder.openTables.learn(open.get(0), name.last(), name.span()));
+    }
+    return outer == null ? null : outer.find(name, session);
   }
 
   List<Query.Item> star(QuerySyntax.Star star) {

@@ -3,12 +3,16 @@ package org.proc2dbt.bind.tsql;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.proc2dbt.bind.Op;
 import org.proc2dbt.catalog.Catalog;
 import org.proc2dbt.catalog.Routine;
 import org.proc2dbt.source.Code;
@@ -24,6 +28,13 @@ final class Session {
   final Catalog catalog;
   final Set<TableId> dataTables;
   final Set<Diagnostic> notes = new TreeSet<>();
+
+  /** The tables with no DDL, and where each is first used. */
+  final Map<TableId, Span> open = new TreeMap<>();
+
+  /** Those, and the tables that only a SELECT INTO defines. */
+  final Set<TableId> undefined = new HashSet<>();
+
   final Set<Routine> called = new LinkedHashSet<>();
 
   /** The routines being bound, innermost first. */
@@ -38,10 +49,15 @@ final class Session {
   /** What holds at each THROW or RAISERROR of the innermost TRY so far. */
   List<Environment> raises = new ArrayList<>();
 
+  /**
+   * Takes what must run before the statement being bound. Null where there is none, as in a view.
+   */
+  @Nullable List<Op> prelude;
+
   boolean inHandler;
   int resultSets;
   int statements;
-  boolean metUnknownTable;
+
   private int instances;
   @Nullable Diagnostic stoppedBy;
 
@@ -94,6 +110,13 @@ final class Session {
   }
 
   Shape shape(TableId id, Span use) {
+    Diagnostic doubt = catalog.doubtAbout(id, use);
+    if (doubt != null) {
+      throw new Refusal(List.of(doubt));
+    }
+    if (!id.isLocal() && !catalog.hasTable(id)) {
+      undefined.add(id);
+    }
     Shape shape = find(id);
     if (shape != null) {
       return shape;
@@ -105,23 +128,8 @@ final class Session {
           use,
           id + " is not created here. Convert the procedure that creates it and calls this one.");
     }
-    metUnknownTable = true;
-    boolean mayBeHome =
-        id.database() != null
-            && !catalog.knowsHomeDatabase()
-            && catalog.hasTable(TableId.permanent(null, id.schema(), id.name()));
-    throw mayBeHome
-        ? new Refusal(
-            Code.AMBIGUOUS_DATABASE,
-            use,
-            "The input defines "
-                + id.schema()
-                + "."
-                + id.name()
-                + ", but does not say that it lies in "
-                + id.database()
-                + ".")
-        : new Refusal(Code.MISSING_DDL, use, "The input does not define " + id + ".");
+    open.putIfAbsent(id, use);
+    return binder.openTables.shape(id, catalog.home(), use);
   }
 
   void define(Shape shape) {

@@ -10,7 +10,9 @@ import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.proc2dbt.source.Code;
+import org.proc2dbt.source.Limits;
 import org.proc2dbt.source.Name;
 import org.proc2dbt.source.Refusal;
 import org.proc2dbt.source.Span;
@@ -18,6 +20,7 @@ import org.proc2dbt.sql.Column;
 import org.proc2dbt.sql.Expr;
 import org.proc2dbt.sql.Exprs;
 import org.proc2dbt.sql.Fn;
+import org.proc2dbt.sql.From;
 import org.proc2dbt.sql.NamedQuery;
 import org.proc2dbt.sql.Query;
 import org.proc2dbt.sql.Query.SetOperation;
@@ -41,9 +44,7 @@ record SetOperations(Frame frame) {
     Kind kind = Kind.valueOf(syntax.operator().toUpperCase(Locale.ROOT).replace(' ', '_'));
     boolean comparesText =
         operands.get(0).columns().stream()
-            .anyMatch(
-                column ->
-                    column.type().isText() && column.type().collation() != Type.Collation.EXACT);
+            .anyMatch(column -> column.type().hasKey() || column.type().is(Type.Kind.REST));
     if (kind == Kind.UNION_ALL || !comparesText) {
       return new SetOperation(kind, operands);
     }
@@ -56,7 +57,8 @@ record SetOperations(Frame frame) {
       Expr found = holds(Select.plain(operand, "other"), kept.values());
       kept = kept.filtered(kind == Kind.INTERSECT ? found : Exprs.not(found));
     }
-    return kept.picking(Select.Picking.onePer(Exprs.map(kept.values(), Comparisons::groupKey)));
+    return kept.picking(
+        Select.Picking.onePer(new Comparisons(frame, syntax.span()).groupKeys(kept.values())));
   }
 
   /** Whether the SELECT gives this row. Nulls count as equal. */
@@ -156,9 +158,43 @@ record SetOperations(Frame frame) {
           steps.get(0).span(),
           "SQL Server evaluates a window in a recursive member one row at a time.");
     }
+    From.Leaf self =
+        requireNonNull(select.from()).leaves().stream()
+            .filter(leaf -> leaf instanceof From.Scan scan && scan.relation() == named)
+            .findFirst()
+            .orElseThrow(
+                () ->
+                    new Refusal(
+                        Code.UNSUPPORTED_QUERY,
+                        syntax.span(),
+                        "The recursive member must read "
+                            + table.name()
+                            + " in its own FROM clause."));
+    // Counting the rounds stops a cycle in the data, as MAXRECURSION does.
+    Column round = new Column(new Name("recursion_depth"), Type.INTEGER, false, true);
+    int most = table.mostRounds() == 0 ? Limits.ROUNDS : table.mostRounds();
+    Expr tooDeep =
+        Exprs.failIf(
+            Exprs.test(Fn.GREATER_OR_EQUAL, self.alias().ref(round), Exprs.number(most)),
+            table.name() + " recurses more than " + most + " times");
+    Expr next =
+        Exprs.choose(
+            tooDeep,
+            Exprs.call(Fn.ADD, Type.INTEGER, self.alias().ref(round), Exprs.number(1)),
+            Exprs.nullOf(Type.INTEGER));
     named.complete(
-        new SetOperation(Kind.UNION_ALL, List.of(settle.apply(anchor), settle.apply(step))));
+        new SetOperation(
+            Kind.UNION_ALL,
+            List.of(
+                withColumn(settle.apply(anchor), round.name(), Exprs.number(0)),
+                withColumn(settle.apply(step), round.name(), next))));
     return named;
+  }
+
+  private static Query withColumn(Query query, Name name, Expr value) {
+    Select select = Select.open(query, "anchor");
+    return select.withItems(
+        Stream.concat(select.items().stream(), Stream.of(new Query.Item(name, value))).toList());
   }
 
   private List<Query> alike(List<Query> operands, Span span) {
@@ -181,6 +217,7 @@ record SetOperations(Frame frame) {
   static Query converted(
       Query query, List<Name> names, Span span, BiFunction<Integer, Expr, Expr> convert) {
     if (query.columns().size() != names.size()) {
+      Unknowns.refuseByPosition(query.columns().stream().map(Column::type), span);
       throw new Refusal(
           Code.INVALID_SQL,
           span,
@@ -218,13 +255,15 @@ record SetOperations(Frame frame) {
         .toList();
   }
 
-  private static List<Type> commonTypes(List<List<Expr>> rows, Span span) {
+  private List<Type> commonTypes(List<List<Expr>> rows, Span span) {
     int width = rows.get(0).size();
     if (rows.stream().anyMatch(row -> row.size() != width)) {
+      rows.forEach(row -> Unknowns.refuseByPosition(row.stream().map(Expr::type), span));
       throw new Refusal(Code.INVALID_SQL, span, "These parts have different numbers of columns.");
     }
     return IntStream.range(0, width)
-        .mapToObj(at -> Types.common(rows.stream().map(row -> row.get(at)).toList()))
+        .mapToObj(
+            at -> new Unknowns(frame, span).meet(rows.stream().map(row -> row.get(at)).toList()))
         .toList();
   }
 }

@@ -57,6 +57,11 @@ final class StatementBinder {
   /** Comments on statements that leave no trace in a model go to the next one that does. */
   private List<String> pendingComments = List.of();
 
+  /** The two statements before the one being bound. */
+  @Nullable Statement previous;
+
+  @Nullable Statement beforePrevious;
+
   StatementBinder(Frame frame) {
     this.frame = frame;
     this.session = frame.session;
@@ -89,6 +94,7 @@ final class StatementBinder {
         statement instanceof Statement.Change
             || statement instanceof Statement.Select
             || statement instanceof Statement.Execute
+            || statement instanceof Statement.ExecuteText
             || statement instanceof Statement.Alter
             || (!Writes.variables(statement).isEmpty()
                 && !Walk.find(statement, TableSource.class).isEmpty());
@@ -100,6 +106,9 @@ final class StatementBinder {
       block.statements().forEach(each -> bind(each, ops));
       return;
     }
+    Statement last = previous;
+    List<Op> outerPrelude = session.prelude;
+    session.prelude = ops;
     try {
       ops.addAll(
           new ControlFlow(this).handles(statement)
@@ -107,6 +116,12 @@ final class StatementBinder {
               : simple(statement, leavesTrace ? origin : origin.withoutComments()));
     } catch (Refusal refusal) {
       ops.add(refuse(statement, refusal.causes(), origin));
+    } finally {
+      session.prelude = outerPrelude;
+      if (!(statement instanceof Statement.Print)) {
+        beforePrevious = last;
+        previous = statement;
+      }
     }
   }
 
@@ -143,6 +158,10 @@ final class StatementBinder {
           : tables.resultSet(new QueryBinder(frame).bind(it.query(), Scope.EMPTY), origin);
     } else if (statement instanceof Statement.Execute it) {
       return new Calls(session).call(frame, it, origin);
+    } else if (statement instanceof Statement.ExecuteText it) {
+      return new DynamicSql(frame, origin).execute(it);
+    } else if (Loops.handles(statement)) {
+      return new Loops(this).bindPart(statement, origin);
     } else if (statement instanceof Statement.SetVariable it) {
       return counted(
           List.of(new Assignments(frame).set(it.variable(), it.value(), origin)), 1, origin);
@@ -178,10 +197,16 @@ final class StatementBinder {
       frame.place = session.catalog.using(it.database(), frame.place);
     } else if (statement instanceof Statement.LoadFile) {
       throw new Refusal(Code.OUTSIDE_INPUT, span, "This loads a file.");
-    } else if (statement instanceof Statement.ExecuteText) {
-      throw new Refusal(Code.DYNAMIC_SQL, span, "EXEC runs SQL that is built at run time.");
-    } else if (statement instanceof Statement.Fetch) {
-      throw new Refusal(Code.LOOP, span, "This takes one row of a cursor.");
+    } else if (statement instanceof Statement.Routine
+        || statement instanceof Statement.CreateSynonym) {
+      if (requireNonNull(session.stack.peek()).kind() != Routine.Kind.SCRIPT
+          || statement instanceof Statement.Routine) {
+        throw new Refusal(
+            Code.UNSUPPORTED_STATEMENT,
+            span,
+            "This defines a view, routine or synonym while the procedure runs.");
+      }
+
     } else if (statement instanceof Statement.Goto) {
       throw new Refusal(Code.UNSUPPORTED_STATEMENT, span, "GOTO is not supported.");
     } else if (statement instanceof Statement.Other it) {
@@ -271,7 +296,7 @@ final class StatementBinder {
         : ops;
   }
 
-  private Op refuse(Statement statement, List<Diagnostic> causes, Origin origin) {
+  Op refuse(Statement statement, List<Diagnostic> causes, Origin origin) {
     Effects effects = assigned(statement, frame);
     Writes.tables(statement, frame).stream()
         .filter(table -> !session.logs.contains(table))
@@ -295,9 +320,11 @@ final class StatementBinder {
             || statement instanceof Statement.Other
             || statement instanceof Statement.Goto
             || statement instanceof Statement.SetOption
-            || statement instanceof Statement.Raise;
+            || statement instanceof Statement.Raise
+            || statement instanceof Statement.Routine
+            || statement instanceof Statement.LoopExit;
     if (statement instanceof Statement.Execute || statement instanceof Statement.ExecuteText) {
-      session.environment.constants.clear();
+      session.environment.forgetAll();
     }
     return frame.refuse(causes, unknown ? Effects.unknown().add(effects) : effects, origin);
   }

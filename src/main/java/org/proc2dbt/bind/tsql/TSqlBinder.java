@@ -1,9 +1,12 @@
 package org.proc2dbt.bind.tsql;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -17,16 +20,20 @@ import org.proc2dbt.catalog.Catalog;
 import org.proc2dbt.catalog.Routine;
 import org.proc2dbt.catalog.TableDefinition;
 import org.proc2dbt.settings.Settings;
+import org.proc2dbt.source.Workers;
 import org.proc2dbt.sql.NamedQuery;
 import org.proc2dbt.sql.Query;
+import org.proc2dbt.sql.Table;
 import org.proc2dbt.sql.TableId;
-import org.proc2dbt.syntax.ObjectName;
 import org.proc2dbt.syntax.Statement;
 import org.proc2dbt.syntax.TableSource;
 import org.proc2dbt.syntax.Walk;
 
 /** Binds T-SQL, and keeps what all entries share: the tables and views of the catalog. */
 public final class TSqlBinder implements Binder {
+  private static final int MOST_ROUNDS = 8;
+
+  final OpenTables openTables;
   final Catalog catalog;
   final Settings.Estate estate;
   private final Map<TableId, Shape> tables = new ConcurrentHashMap<>();
@@ -35,46 +42,74 @@ public final class TSqlBinder implements Binder {
   public TSqlBinder(Catalog catalog, Settings settings) {
     this.catalog = catalog;
     this.estate = settings.estate();
-    learnTablesMadeBySelect();
+    openTables = new OpenTables(estate.binaryCollation());
+    learnUndefinedTables();
   }
 
-  /** A table that SELECT INTO makes has no DDL, so its maker is bound before its readers. */
-  private void learnTablesMadeBySelect() {
-    List<Routine> makers =
-        new ArrayList<>(catalog.definitions().stream().filter(this::makesTableBySelect).toList());
-    for (int known = -1; known < tables.size() && !makers.isEmpty(); ) {
-      known = tables.size();
-      makers.removeIf(
-          maker -> {
-            Session session = new Session(this, Set.of());
-            new Calls(session).entry(maker, "");
-            Map<TableId, Shape> made = session.environment.tablesMadeBySelect();
-            made.forEach(
-                (id, shape) -> {
-                  if (!catalog.hasTable(id)) {
-                    tables.putIfAbsent(id, shape);
-                  }
-                });
-            return !session.metUnknownTable;
+  /**
+   * A table with no DDL gets its columns from the SELECT INTO that makes it, or else from its uses.
+   * One finding can lead to the next, so the routines concerned are bound until there are no more.
+   */
+  private void learnUndefinedTables() {
+    List<Routine> users =
+        catalog.definitions().stream()
+            .filter(
+                each ->
+                    catalog.current(each).equals(each)
+                        && each.kind() != Routine.Kind.FUNCTION
+                        && catalog.mayUseUndefinedTables(each))
+            .toList();
+    Map<TableId, Shape> made = new HashMap<>();
+    for (int round = 0; round < MOST_ROUNDS && !users.isEmpty(); round++) {
+      Map<Routine, Session> sessions = new LinkedHashMap<>();
+      List<Session> bound = Workers.map(users, this::trial);
+      for (int at = 0; at < users.size(); at++) {
+        sessions.put(users.get(at), bound.get(at));
+      }
+      Set<TableId> changed = new HashSet<>(openTables.nextRound());
+      Map<TableId, Shape> latest = new HashMap<>();
+      sessions
+          .values()
+          .forEach(
+              session -> session.environment.tablesMadeBySelect().forEach(latest::putIfAbsent));
+      latest.forEach(
+          (id, shape) -> {
+            Shape before = made.get(id);
+            if (!catalog.hasTable(id)
+                && (before == null || !before.table().columns().equals(shape.table().columns()))) {
+              made.put(id, shape);
+              changed.add(id);
+            }
           });
+      tables.putAll(made);
+
+      users =
+          users.stream()
+              .filter(
+                  user ->
+                      !Collections.disjoint(requireNonNull(sessions.get(user)).undefined, changed))
+              .toList();
     }
+    openTables.freeze();
   }
 
-  private boolean makesTableBySelect(Routine routine) {
-    boolean[] found = {false};
-    if (catalog.current(routine).equals(routine)
-        && routine.syntax() instanceof Statement.Procedure procedure) {
-      Walk.statements(
-          procedure.body(),
-          statement -> {
-            ObjectName made = Writes.madeBySelect(statement);
-            found[0] |=
-                made != null
-                    && !made.isLocalTable()
-                    && !catalog.hasTable(catalog.resolve(made, routine.place()));
-          });
+  private Session trial(Routine routine) {
+    Session session = new Session(this, Set.of());
+    try {
+      if (routine.kind() == Routine.Kind.VIEW) {
+        view(routine, session);
+      } else {
+        new Calls(session).entry(routine, "");
+      }
+    } catch (RuntimeException | StackOverflowError failure) {
+      // It fails again when it is bound for good, and is reported then.
     }
-    return found[0];
+    return session;
+  }
+
+  @Override
+  public Table undefinedTable(TableId id) {
+    return openTables.table(id);
   }
 
   @Override
@@ -89,14 +124,15 @@ public final class TSqlBinder implements Binder {
 
   /** A view is bound once, unless the session has changed a table's definition. */
   NamedQuery view(Routine view, Session session) {
-    NamedQuery known = session.environment.redefinesTables() ? null : views.get(view.id());
+    boolean shared = openTables.isFrozen() && !session.environment.redefinesTables();
+    NamedQuery known = shared ? views.get(view.id()) : null;
     if (known == null) {
       Statement.View syntax = view.parsed(Statement.View.class);
       QueryBinder binder = new QueryBinder(session.frame(view, syntax.span()));
       Query query =
           session.within(view, () -> binder.renamed(syntax.query(), syntax.columns(), Scope.EMPTY));
       known = new NamedQuery(view.id().name(), view.id(), syntax.origin(), query);
-      if (!session.environment.redefinesTables()) {
+      if (shared) {
         views.put(view.id(), known);
       }
     }

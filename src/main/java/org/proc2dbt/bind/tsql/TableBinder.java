@@ -185,7 +185,8 @@ final class TableBinder {
                   .findFirst()
                   .orElse(List.of());
     }
-    if (referenced.size() != link.columns().size()) {
+    if (referenced.size() != link.columns().size()
+        || !(parent.equals(child.id()) || session.catalog.hasTable(parent))) {
       throw new Refusal(
           Code.MISSING_DDL,
           link.parent().span(),

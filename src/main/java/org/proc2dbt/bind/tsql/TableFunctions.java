@@ -1,15 +1,20 @@
 package org.proc2dbt.bind.tsql;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
-import java.util.Locale;
+import java.util.function.BiFunction;
 import org.proc2dbt.source.Code;
+import org.proc2dbt.source.Name;
 import org.proc2dbt.source.Refusal;
 import org.proc2dbt.sql.Expr;
 import org.proc2dbt.sql.Exprs;
 import org.proc2dbt.sql.Fn;
 import org.proc2dbt.sql.Query;
 import org.proc2dbt.sql.Select;
+import org.proc2dbt.sql.TableId;
 import org.proc2dbt.sql.TextKeys;
 import org.proc2dbt.sql.Type;
 import org.proc2dbt.syntax.Expression;
@@ -28,16 +33,77 @@ record TableFunctions(ExpressionBinder binder) {
       return split(call);
     } else if (name.equals("generate_series") && (call.size() == 2 || call.size() == 3)) {
       return series(call);
-    } else if (name.equals("openquery") || name.equals("openrowset")) {
+    } else if (name.equals("openjson") && (call.size() == 1 || call.size() == 2)) {
+      return json(call, syntax.shape());
+    } else if (name.equals("openquery") && call.size() == 2) {
+      return remote(call);
+    } else if (name.equals("openrowset")) {
       throw new Refusal(
-          Code.OUTSIDE_INPUT,
-          syntax.span(),
-          name.toUpperCase(Locale.ROOT) + " reads from outside the database.");
+          Code.OUTSIDE_INPUT, syntax.span(), "OPENROWSET reads from outside the database.");
     }
-    throw new Refusal(
-        Code.UNSUPPORTED_FUNCTION,
-        syntax.span(),
-        "The table function " + syntax.name() + " is not supported.");
+    return new UserFunctions(call).table();
+  }
+
+  /**
+   * The query is another server's, so its result is a source. The same text names the same source.
+   */
+  private static Query remote(Arguments call) {
+    if (!(call.syntax(0) instanceof Expression.Reference server)
+        || !(call.syntax(1) instanceof Expression.Literal query)) {
+      throw new Refusal(
+          Code.OUTSIDE_INPUT, call.span(), "The text of this OPENQUERY is only known at run time.");
+    }
+    String hash =
+        HexFormat.of().toHexDigits(query.text().strip().replaceAll("\\s+", " ").hashCode());
+    TableId id =
+        TableId.permanent(
+            null, new Name(server.name().last().slug()), new Name("openquery_" + hash));
+    Session session = call.frame().session;
+    session.note(
+        Code.OUTSIDE_SOURCE, call.span(), "Load the result of this OPENQUERY into " + id + ".");
+    return Select.all(session.shape(id, call.span()).table());
+  }
+
+  private static Query json(Arguments call, List<TableSource.ShapeColumn> shape) {
+    Expr members =
+        Exprs.call(
+            Fn.JSON_MEMBERS,
+            Type.OPAQUE,
+            call.text(0),
+            Exprs.text(
+                FormatFunctions.jsonPath(call, call.size() == 2 ? call.constantText(1) : "$")),
+            Exprs.truth(!shape.isEmpty()));
+    Select rows = Select.around(Select.of("member", members, null), "members");
+    BiFunction<String, Type, Expr> part =
+        (name, type) ->
+            Exprs.call(Fn.JSON_MEMBER_PART, type, rows.values().get(0), Exprs.text(name));
+    Type text = Type.of(Type.Kind.NVARCHAR, Type.UNBOUNDED, 0);
+    List<Query.Item> items = new ArrayList<>();
+    for (TableSource.ShapeColumn column : shape) {
+      if (column.asJson()) {
+        throw call.unsupported("is not supported with AS JSON");
+      }
+      String path =
+          FormatFunctions.jsonPath(
+              call, requireNonNullElse(column.path(), "$.\"" + column.name() + "\""));
+      Expr value = Exprs.call(Fn.JSON_SCALAR, text, part.apply("json", text), Exprs.text(path));
+      items.add(
+          new Query.Item(
+              column.name(),
+              new Conversion(call.frame(), Conversion.Use.CAST, call.span(), null, "")
+                  .apply(value, call.frame().type(column.type(), Types.DECLARED_LENGTH))));
+    }
+    return rows.withItems(
+        !shape.isEmpty()
+            ? items
+            : List.of(
+                new Query.Item(
+                    new Name("key"),
+                    part.apply("key", text.withSize(4000).withCollation(Type.Collation.BINARY))),
+                new Query.Item(new Name("value"), part.apply("value", text)),
+                new Query.Item(
+                    new Name("type"),
+                    Exprs.settled(part.apply("type", Type.INTEGER), Type.TINYINT))));
   }
 
   private static Query split(Arguments call) {

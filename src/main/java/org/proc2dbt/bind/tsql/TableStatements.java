@@ -10,8 +10,10 @@ import java.util.List;
 import java.util.Map;
 import org.proc2dbt.bind.Op;
 import org.proc2dbt.catalog.TableDefinition;
+import org.proc2dbt.source.Code;
 import org.proc2dbt.source.Name;
 import org.proc2dbt.source.Origin;
+import org.proc2dbt.source.Refusal;
 import org.proc2dbt.source.Span;
 import org.proc2dbt.sql.Column;
 import org.proc2dbt.sql.Expr;
@@ -156,6 +158,13 @@ record TableStatements(Frame frame) {
 
   List<Op> alter(Statement.Alter statement, Origin origin) {
     Shape before = frame.shape(statement.table());
+    if (before.definition().elements().isEmpty()
+        && !(statement instanceof Statement.ToggleConstraints)) {
+      throw new Refusal(
+          Code.MISSING_DDL,
+          origin.span(),
+          "This alters " + before.id() + ", which the input does not define.");
+    }
     TableDefinition altered = before.definition().altered(statement);
     if (altered.equals(before.definition())) {
       return List.of();

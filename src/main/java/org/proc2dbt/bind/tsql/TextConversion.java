@@ -76,6 +76,10 @@ record TextConversion(Conversion conversion) {
           Exprs.text("c"));
     } else if (from.is(Kind.UUID)) {
       return Exprs.call(Fn.UPPER, Type.varchar(36), Exprs.settled(value, Type.varchar(36)));
+    } else if (from.is(Kind.BINARY) && (style == 1 || style == 2)) {
+      Expr hex =
+          Exprs.call(Fn.HEX, Type.varchar((int) Math.min(Type.UNBOUNDED, from.size() * 2L)), value);
+      return style == 2 ? hex : Arithmetic.join(List.of(Exprs.text("0x"), hex));
     } else if (from.isTemporal()) {
       return moment(value, to);
     }
@@ -116,7 +120,7 @@ record TextConversion(Conversion conversion) {
     return Exprs.call(Fn.REVERSE, text, joined);
   }
 
-  private Expr moment(Expr value, Type to) {
+  Expr moment(Expr value, Type to) {
     Type from = value.type();
     boolean oldType = from.is(Kind.DATETIME) || from.is(Kind.SMALLDATETIME);
     int style = requireNonNullElse(conversion.style(), oldType ? 0 : 121);

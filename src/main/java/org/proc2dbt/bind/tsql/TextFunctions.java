@@ -83,6 +83,7 @@ final class TextFunctions {
                     Exprs.text(codePageExtras()),
                     Exprs.text(codePageControls()))));
     group.define("unicode", 1, 1, call -> code(call.text(0)));
+    group.define("parsename", 2, 2, TextFunctions::namePart);
     group.define("quotename", 1, 2, TextFunctions::quoteName);
   }
 
@@ -332,11 +333,11 @@ final class TextFunctions {
   }
 
   /** The codes at which code page 1252 and Unicode differ, and what the code page has there. */
-  private static String codePageControls() {
+  static String codePageControls() {
     return IntStream.range(128, 160).mapToObj(Character::toString).collect(Collectors.joining());
   }
 
-  private static String codePageExtras() {
+  static String codePageExtras() {
     return IntStream.range(128, 160)
         .mapToObj(TextFunctions::inCodePage)
         .collect(Collectors.joining());
@@ -345,6 +346,31 @@ final class TextFunctions {
   private static Expr code(Expr text) {
     return Exprs.call(
         Fn.CODE_POINT, Type.INTEGER, Exprs.call(Fn.NULLIF, text.type(), text, Exprs.text("")));
+  }
+
+  /** Counted from the end, of at most four. A name with brackets or quotes stops the build. */
+  private static Expr namePart(Arguments call) {
+    Expr name = call.text(0);
+    int fromEnd = call.constantWhole(1);
+    Type type = Type.of(Type.Kind.NVARCHAR, 128, 0);
+    Expr part =
+        Exprs.call(
+            Fn.REGEX_EXTRACT,
+            type,
+            name,
+            Exprs.text("([^.]*)(\\.[^.]*){" + Math.max(0, Math.min(4, fromEnd - 1)) + "}$"),
+            Exprs.number(1));
+    Expr plain =
+        Exprs.failIf(
+            Exprs.test(Fn.MATCHES, name, Exprs.text("(?s).*[\\[\\]\"].*")),
+            "PARSENAME is given a name with brackets or quotes");
+    Expr valid =
+        Exprs.and(
+            Exprs.truth(fromEnd >= 1 && fromEnd <= 4),
+            plain,
+            Exprs.test(Fn.MATCHES, name, Exprs.text("([^.]{0,128}\\.){0,3}[^.]{1,128}")));
+    return Exprs.choose(
+        valid, Exprs.call(Fn.NULLIF, type, part, Exprs.text("")), Exprs.nullOf(type));
   }
 
   private static Expr quoteName(Arguments call) {

@@ -49,7 +49,9 @@ final class Types {
       case "sysname" -> Type.of(Kind.NVARCHAR, 128, 0);
       case "text" -> Type.TEXT;
       case "ntext" -> Type.of(Kind.NVARCHAR, Type.UNBOUNDED, 0);
-      case "binary", "varbinary" -> Type.of(Kind.BINARY, length, 0);
+      case "varbinary" -> Type.of(Kind.BINARY, length, 0);
+      // The scale marks bytes that are padded to their length.
+      case "binary" -> Type.of(Kind.BINARY, length, 1);
       case "image" -> Type.of(Kind.BINARY, Type.UNBOUNDED, 0);
       case "timestamp", "rowversion" -> Type.of(Kind.BINARY, 8, 0);
       case "date" -> Type.DATE;
@@ -94,6 +96,9 @@ final class Types {
 
   /** The type of a CASE, a COALESCE or a UNION column over these values. */
   static Type common(List<Expr> values) {
+    if (values.stream().anyMatch(value -> value.type().unstated() != null)) {
+      return Unknowns.common(values);
+    }
     Type type = Type.NULL;
     boolean hasDecimal = values.stream().anyMatch(value -> value.type().is(Kind.DECIMAL));
     for (Expr value : values) {
@@ -114,9 +119,11 @@ final class Types {
   static Type common(Type one, Type other) {
     Type high = one.kind().compareTo(other.kind()) >= 0 ? one : other;
     Type low = one.kind().compareTo(other.kind()) >= 0 ? other : one;
-    if (high.isText() && low.isText()) {
+    if (high.unstated() != null) {
+      return high;
+    } else if (high.isText() && low.isText()) {
       Collation collation = Collections.max(List.of(one.collation(), other.collation()));
-      return new Type(high.kind(), Math.max(one.size(), other.size()), 0, collation);
+      return Type.of(high.kind(), Math.max(one.size(), other.size()), 0).withCollation(collation);
     } else if (high.is(Kind.DECIMAL) && low.isNumber()) {
       int whole = Math.max(one.wholeDigits(), other.wholeDigits());
       int scale = Math.min(Math.max(one.scale(), other.scale()), Type.MOST_DIGITS - whole);

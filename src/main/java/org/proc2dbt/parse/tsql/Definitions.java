@@ -79,10 +79,21 @@ final class Definitions {
           it.query() != null
               ? new Statement.Select(queries.query(it.query()), origin)
               : body(it.statements(), span);
+      ObjectName table = it.VARIABLE() == null ? null : batch.variableName(it.VARIABLE());
+      if (table != null) {
+        body =
+            new Statement.Block(
+                List.of(
+                    new Statement.CreateTable(
+                        table, elements(it.tableElements().tableElement()), null, Origin.at(span)),
+                    body),
+                Origin.at(span));
+      }
       return new Statement.UserFunction(
           name,
           parameters(it.parameters()),
           it.dataType() == null ? null : expressions.type(it.dataType()),
+          table,
           body,
           origin);
     }
@@ -132,7 +143,9 @@ final class Definitions {
   Statement definition(StatementContext rule, Origin origin) {
     if (rule instanceof CreateTableContext it) {
       List<TableElement> elements =
-          it.tableElements() == null ? List.of() : elements(it.tableElements().tableElement());
+          new ArrayList<>(
+              it.tableElements() == null ? List.of() : elements(it.tableElements().tableElement()));
+      it.storage().forEach(options -> elements.addAll(history(options)));
       return new Statement.CreateTable(
           batch.objectName(it.objectName()),
           elements,
@@ -196,7 +209,22 @@ final class Definitions {
     } else if (rule instanceof DropElementsContext it) {
       return new Statement.DropElements(table, it.COLUMN() != null, Batch.names(it.id()), origin);
     }
-    return new Statement.Other(List.of("alter", "table", batch.words(rule).get(0)), origin);
+    List<TableElement> history = history(rule);
+    return history.isEmpty()
+        ? new Statement.Other(List.of("alter", "table", batch.words(rule).get(0)), origin)
+        : new Statement.AddElements(table, history, true, origin);
+  }
+
+  private List<TableElement> history(ParserRuleContext options) {
+    List<String> words = batch.words(options);
+    int at = words.indexOf("history_table");
+    return at < 0 || at + 4 >= words.size()
+        ? List.of()
+        : List.of(
+            new TableElement.History(
+                new ObjectName(
+                    List.of(new Name(words.get(at + 2)), new Name(words.get(at + 4))),
+                    batch.span(options))));
   }
 
   List<TableElement> elements(List<TableElementContext> rules) {
@@ -209,6 +237,8 @@ final class Definitions {
         constraint(rule.constraint(), null, others);
       } else if (rule.inlineIndex() != null) {
         inlineIndex(rule.inlineIndex(), null, others);
+      } else {
+        others.add(new TableElement.Period(Batch.names(rule.names())));
       }
     }
     columns.addAll(others);

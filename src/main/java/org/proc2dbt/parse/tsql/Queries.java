@@ -12,6 +12,7 @@ import org.proc2dbt.parse.grammar.TSqlParser.DerivedTableContext;
 import org.proc2dbt.parse.grammar.TSqlParser.FromClauseContext;
 import org.proc2dbt.parse.grammar.TSqlParser.FunctionTableContext;
 import org.proc2dbt.parse.grammar.TSqlParser.GroupByContext;
+import org.proc2dbt.parse.grammar.TSqlParser.GroupItemContext;
 import org.proc2dbt.parse.grammar.TSqlParser.InstantContext;
 import org.proc2dbt.parse.grammar.TSqlParser.JoinContext;
 import org.proc2dbt.parse.grammar.TSqlParser.NamedTableContext;
@@ -20,11 +21,13 @@ import org.proc2dbt.parse.grammar.TSqlParser.OffsetFetchContext;
 import org.proc2dbt.parse.grammar.TSqlParser.OrderedQueryContext;
 import org.proc2dbt.parse.grammar.TSqlParser.PivotContext;
 import org.proc2dbt.parse.grammar.TSqlParser.QueryContext;
+import org.proc2dbt.parse.grammar.TSqlParser.QueryOptionsContext;
 import org.proc2dbt.parse.grammar.TSqlParser.QueryTermContext;
 import org.proc2dbt.parse.grammar.TSqlParser.RowShapeContext;
 import org.proc2dbt.parse.grammar.TSqlParser.SelectContext;
 import org.proc2dbt.parse.grammar.TSqlParser.SelectItemContext;
 import org.proc2dbt.parse.grammar.TSqlParser.SetOperatorContext;
+import org.proc2dbt.parse.grammar.TSqlParser.StatementContext;
 import org.proc2dbt.parse.grammar.TSqlParser.SystemTimeContext;
 import org.proc2dbt.parse.grammar.TSqlParser.TableAliasContext;
 import org.proc2dbt.parse.grammar.TSqlParser.TablePrimaryContext;
@@ -108,8 +111,24 @@ final class Queries {
                     Batch.name(each.id()),
                     Batch.names(each.names()),
                     query(each.query()),
+                    mostRounds(rule),
                     batch.origin(each)))
         .toList();
+  }
+
+  /** MAXRECURSION, where 0 is no limit. Inside a routine's definition it is the reader's to set. */
+  private int mostRounds(WithClauseContext rule) {
+    ParserRuleContext outer = rule;
+    while (outer != null && !(outer instanceof StatementContext)) {
+      outer = outer.getParent();
+    }
+    QueryOptionsContext options =
+        outer == null ? null : outer.getRuleContext(QueryOptionsContext.class, 0);
+    List<String> words = options == null ? List.of() : batch.words(options);
+    int at = words.indexOf("maxrecursion");
+    return at >= 0 && words.get(at + 1).matches("\\d{1,5}")
+        ? Integer.parseInt(words.get(at + 1))
+        : outer == null ? 0 : 100;
   }
 
   /** INTERSECT binds first. A run of one operator becomes one node, so long unions stay flat. */
@@ -160,18 +179,26 @@ final class Queries {
     if (rule == null) {
       return List.of();
     }
-    if (rule.WITH() != null || rule.ALL() != null) {
-      return List.of(
-          new Expression.Other(
-              rule.ALL() != null ? "GROUP BY ALL" : "WITH ROLLUP or CUBE", batch.span(rule)));
+    if (rule.ALL() != null) {
+      return List.of(new Expression.Other("GROUP BY ALL", batch.span(rule)));
     }
-    return rule.groupItem().stream()
-        .map(
-            item ->
-                item.value() == null
-                    ? new Expression.Other("A grouping set", batch.span(item))
-                    : expressions.value(item.value()))
-        .toList();
+    List<Expression> items = rule.groupItem().stream().map(this::groupItem).toList();
+    return rule.WITH() == null
+        ? items
+        : List.of(Expression.Call.of(rule.WORD().getText(), items, batch.span(rule)));
+  }
+
+  /**
+   * Lists of keys are calls: of {@code grouping sets}, and of {@code keys} for a list in brackets.
+   */
+  private Expression groupItem(GroupItemContext rule) {
+    if (rule.value() != null) {
+      return expressions.value(rule.value());
+    }
+    return Expression.Call.of(
+        rule.SETS() != null ? "grouping sets" : "keys",
+        rule.groupItem().stream().map(this::groupItem).toList(),
+        batch.span(rule));
   }
 
   QuerySyntax.@Nullable Top top(@Nullable TopContext rule) {

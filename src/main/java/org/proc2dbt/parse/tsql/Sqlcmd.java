@@ -37,6 +37,6 @@ final class Sqlcmd {
                   }
                   return "";
                 });
-    return new SourceFile(file.path(), text);
+    return file.withText(text);
   }
 }

@@ -1,4 +1,4 @@
-package org.proc2dbt.plan;
+package org.proc2dbt.bind;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -6,7 +6,6 @@ import static java.util.Objects.requireNonNullElse;
 import java.math.BigDecimal;
 import java.text.Normalizer;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -15,12 +14,9 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.proc2dbt.bind.Effects;
-import org.proc2dbt.bind.Op;
-import org.proc2dbt.bind.Program;
-import org.proc2dbt.flow.Flow;
 import org.proc2dbt.source.Name;
 import org.proc2dbt.sql.Alias;
 import org.proc2dbt.sql.Column;
@@ -36,27 +32,38 @@ import org.proc2dbt.sql.TableId;
 import org.proc2dbt.sql.Trees;
 import org.proc2dbt.sql.Uniqueness;
 
-/** Proves that entries touch different rows of one table, as loads do in a control table. */
-final class Slices {
+/**
+ * Finds the columns by which some code keeps to a slice of one table, as each load does in a
+ * control table, and as each round of a loop may.
+ */
+public final class Slices {
   private final TableId table;
 
   /** For each column that every access so far fixes, the constants that it is fixed to. */
   private @Nullable Map<Name, Set<Object>> fixed;
 
-  private Slices(TableId table) {
+  private final Function<Expr, @Nullable Object> token;
+
+  private Slices(TableId table, Function<Expr, @Nullable Object> token) {
     this.table = table;
+    this.token = token;
   }
 
-  static boolean areDisjoint(TableId table, List<Program> programs) {
+  /** For each column that every access fixes, the tokens of the values that it is fixed to. */
+  public static Map<Name, Set<Object>> of(
+      TableId table, List<Op> ops, Function<Expr, @Nullable Object> token) {
+    Slices finder = new Slices(table, token);
+    Op.walk(ops, finder::read);
+    return requireNonNullElse(finder.fixed, Map.of());
+  }
+
+  /** Whether one column tells the programs' rows apart, by constants. */
+  public static boolean areDisjoint(TableId table, List<Program> programs) {
     List<Map<Name, Set<Object>>> slices =
         programs.stream()
-            .map(
-                program -> {
-                  Slices finder = new Slices(table);
-                  Op.walk(List.of(program.body()), finder::read);
-                  return requireNonNullElse(finder.fixed, Map.<Name, Set<Object>>of());
-                })
+            .map(program -> of(table, List.of(program.body()), Slices::literal))
             .toList();
+
     return slices.get(0).keySet().stream()
         .anyMatch(
             column -> {
@@ -70,46 +77,30 @@ final class Slices {
   }
 
   private void read(Op op) {
+    op.queries().forEach(this::scanned);
     if (op instanceof Op.Insert it) {
       inserted(it.table(), it.rows());
-    } else if (op instanceof Op.Change it) {
-      List<Query.Item> values = new ArrayList<>();
+    } else if (op instanceof Op.Change it && it.target().table().id().equals(table)) {
       for (Op.Arm arm : it.arms()) {
-        values.add(new Query.Item(new Name("applies"), arm.when()));
-        values.addAll(arm.assignments());
-        if (it.target().table().id().equals(table)) {
-          Map<Name, Object> kept =
-              constants(
-                  it.target().alias(),
-                  arm.needsMatch()
-                      ? Exprs.and(it.where(), it.from().innerConditions())
-                      : arm.when(),
-                  it.from());
-          arm.assignments().forEach(item -> kept.remove(item.name()));
-          access(kept);
-        }
+        Map<Name, Object> kept =
+            constants(
+                it.target().alias(),
+                arm.needsMatch() ? Exprs.and(it.where(), it.from().innerConditions()) : arm.when(),
+                it.from());
+        arm.assignments().forEach(item -> kept.remove(item.name()));
+        access(kept);
       }
-      scanned(Select.of(values, it.from()).filtered(it.where()));
-      if (it.inserted() != null) {
-        inserted(it.target().table(), it.inserted());
-      }
-    } else if (op instanceof Op.Fetch it) {
-      scanned(it.rows());
-    } else if (op instanceof Op.SetVariable it) {
-      scanned(Select.of("value", it.value(), null));
-    } else if (op instanceof Op.If it) {
-      scanned(Select.of("value", it.condition(), null));
-    } else if (!(op instanceof Op.Call || op instanceof Op.Try)
+      Optional.ofNullable(it.inserted()).ifPresent(rows -> inserted(it.target().table(), rows));
+    } else if (!(op instanceof Op.Call || op instanceof Op.Try || op instanceof Op.If)
         && Effects.of(List.of(op)).tables().contains(table)) {
       access(Map.of());
     }
   }
 
   private void inserted(Table into, Query rows) {
-    scanned(rows);
     if (into.id().equals(table)) {
       Map<Name, Object> constants = new HashMap<>();
-      if (rows instanceof Select select && into.rules().identity() == null) {
+      if (rows instanceof Select select) {
         select
             .items()
             .forEach(
@@ -142,7 +133,7 @@ final class Slices {
                             .reduce(select.from(), From.Join::cross)));
               } else if (leaf instanceof From.Scan scan
                   && scan.relation() instanceof NamedQuery named
-                  && Flow.tablesUnder(named).contains(table)) {
+                  && named.tables().contains(table)) {
                 access(Map.of());
               }
             }
@@ -150,7 +141,7 @@ final class Slices {
         });
   }
 
-  private static Map<Name, Object> constants(Alias alias, Expr condition, From others) {
+  private Map<Name, Object> constants(Alias alias, Expr condition, From others) {
     Map<Name, Object> constants = new HashMap<>();
     for (Expr test : Exprs.conjuncts(condition)) {
       for (int side = 0; side < 2 && Exprs.isCall(test, Fn.EQUAL); side++) {
@@ -171,15 +162,13 @@ final class Slices {
         value instanceof Expr.Cast cast
             ? cast.mode() == Expr.Cast.Mode.SETTLING
                 && cast.operand().type().isStoredLike(cast.type())
-            : Stream.of(Fn.LOWER, Fn.TRIM_END, Fn.REQUIRED).anyMatch(fn -> Exprs.isCall(value, fn));
+            : Stream.of(Fn.LOWER, Fn.TRIM_END, Fn.REQUIRED, Fn.FIT_TEXT)
+                .anyMatch(fn -> Exprs.isCall(value, fn));
     return wraps ? withoutKey(value.children().get(0)) : value;
   }
 
-  /**
-   * Texts that any collation could take for the same are made the same. It sees into a one-row
-   * USING.
-   */
-  private static @Nullable Object constant(Expr expr, @Nullable From from) {
+  /** It sees into a one-row USING. */
+  private @Nullable Object constant(Expr expr, @Nullable From from) {
     Expr value = withoutKey(expr);
     for (From.Leaf leaf : from == null ? List.<From.Leaf>of() : from.leaves()) {
       if (value instanceof Expr.ColumnRef ref
@@ -194,6 +183,11 @@ final class Slices {
                 : null;
       }
     }
+    return token.apply(value);
+  }
+
+  /** Texts that any collation could take for the same are made the same. */
+  private static @Nullable Object literal(Expr value) {
     String text = Exprs.textIn(value);
     BigDecimal number = Exprs.numberIn(value);
     return text != null

@@ -1,0 +1,278 @@
+package org.proc2dbt.bind;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.proc2dbt.source.Code;
+import org.proc2dbt.source.Diagnostic;
+import org.proc2dbt.source.Name;
+import org.proc2dbt.source.Origin;
+import org.proc2dbt.source.Refusal;
+import org.proc2dbt.sql.Expr;
+import org.proc2dbt.sql.Exprs;
+import org.proc2dbt.sql.Fn;
+import org.proc2dbt.sql.NamedQuery;
+import org.proc2dbt.sql.Query;
+import org.proc2dbt.sql.Select;
+import org.proc2dbt.sql.SortKey;
+import org.proc2dbt.sql.Trees;
+import org.proc2dbt.sql.Uniqueness;
+import org.proc2dbt.sql.Variable;
+
+/**
+ * Runs operations on expressions instead of values, so that branches become CASE. It serves a
+ * scalar function, whose body becomes one expression, and a loop, whose rounds become rows.
+ */
+public class Symbolic {
+  private static final int LARGEST = 20_000;
+
+  /** What each variable holds on one path, which is taken where {@code when} holds. */
+  protected static final class Path {
+    public final Map<Variable, Expr> values = new LinkedHashMap<>();
+    public Expr when = Exprs.TRUE;
+    public boolean live = true;
+
+    Path copy() {
+      Path copy = new Path();
+      copy.values.putAll(values);
+      copy.when = when;
+      return copy;
+    }
+  }
+
+  protected Path path = new Path();
+  private final Code refusalCode;
+  private final Map<Variable, List<Diagnostic>> spoiled = new LinkedHashMap<>();
+  private List<Path> returns = new ArrayList<>();
+  private int jumps;
+
+  protected Symbolic(Code refusalCode) {
+    this.refusalCode = refusalCode;
+  }
+
+  /** The value that a function's body leaves in its result. */
+  public static Expr resultOf(List<Op> ops, Variable result) {
+    Symbolic machine = new Symbolic(Code.UNSUPPORTED_FUNCTION);
+    Effects.of(ops)
+        .variables()
+        .forEach(variable -> machine.path.values.put(variable, Exprs.nullOf(variable.type())));
+    machine.run(ops);
+    Expr value = machine.path.values.getOrDefault(result, Exprs.nullOf(result.type()));
+    machine.spoiled.forEach(
+        (variable, causes) -> {
+          if (reads(value, Set.of(variable))) {
+            throw new Refusal(causes);
+          }
+        });
+    return value;
+  }
+
+  /** Whether it gives the same value whenever it is evaluated with the same variables. */
+  public static boolean isPure(Expr value) {
+    return !Trees.any(
+        value,
+        each ->
+            each instanceof Expr.Subquery
+                || each instanceof Expr.NextKey
+                || Exprs.isCall(each, Fn.NEW_UUID));
+  }
+
+  protected static boolean reads(Expr value, Set<Variable> variables) {
+    return !variables.isEmpty()
+        && Trees.any(
+            value,
+            each -> each instanceof Expr.VariableRef ref && variables.contains(ref.variable()));
+  }
+
+  /** The variables that stand for refused values, with the reasons. */
+  protected final Map<Variable, List<Diagnostic>> spoiled() {
+    return spoiled;
+  }
+
+  protected final void run(List<Op> ops) {
+    for (Op op : ops) {
+      if (path.live) {
+        step(op);
+      }
+    }
+  }
+
+  protected void step(Op op) {
+    if (op instanceof Op.SetVariable it) {
+      path.values.put(
+          it.variable(),
+          keep(
+              Exprs.retyped(current(it.value()), it.variable().type()),
+              it.variable().name(),
+              op.origin()));
+    } else if (op instanceof Op.Fetch it) {
+      fetch(it);
+    } else if (op instanceof Op.If it) {
+      branch(it);
+    } else if (op instanceof Op.Call it) {
+      List<Path> outer = returns;
+      Expr when = path.when;
+      int before = jumps;
+      returns = new ArrayList<>();
+      run(it.body());
+      rejoin(returns);
+      jumps -= returns.size();
+      path.when = jumps == before ? when : path.when;
+      returns = outer;
+    } else if (op instanceof Op.Return) {
+      jump(returns);
+    } else if (op instanceof Op.Refused it
+        && !it.effects().mayChangeAnything()
+        && it.effects().tables().isEmpty()) {
+      it.effects().variables().forEach(variable -> spoil(variable, it.causes()));
+    } else if (op instanceof Op.Refused it) {
+      throw new Refusal(it.causes());
+    } else {
+      throw refusal(
+          op.origin(),
+          "This statement cannot become part of one expression or one operation on a set.");
+    }
+  }
+
+  protected final Refusal refusal(Origin origin, String why) {
+    return new Refusal(refusalCode, origin.span(), why);
+  }
+
+  protected final void spoil(Variable variable, List<Diagnostic> causes) {
+    Variable stand = new Variable(variable.name(), variable.type());
+    spoiled.put(stand, causes);
+    path.values.put(variable, new Expr.VariableRef(stand));
+  }
+
+  /** A value as it will be read later on. */
+  protected Expr keep(Expr value, Name name, Origin origin) {
+    if (Trees.size(value) > LARGEST || Trees.any(value, each -> Exprs.isCall(each, Fn.NEW_UUID))) {
+      throw refusal(
+          origin,
+          "This value is too large, or too changeable, to be written out wherever it is read.");
+    }
+    return value;
+  }
+
+  protected final Expr current(Expr expr) {
+    return ((Select) current(Select.of("value", expr, null))).values().get(0);
+  }
+
+  protected final Query current(Query query) {
+    Predicate<Expr> known =
+        node -> node instanceof Expr.VariableRef ref && path.values.containsKey(ref.variable());
+    return Trees.rewrite(
+        NamedQuery.inlined(query, known),
+        node ->
+            node instanceof Expr.VariableRef ref
+                ? path.values.getOrDefault(ref.variable(), node)
+                : node);
+  }
+
+  private void fetch(Op.Fetch op) {
+    Select rows = (Select) current(op.rows());
+    boolean single = Uniqueness.hasOneRowAtMost(rows);
+    if (!single && rows.picking().pages()) {
+      throw refusal(
+          op.origin(), "Variables are assigned from several rows that TOP or OFFSET picks.");
+    }
+    Select last =
+        single
+            ? rows
+            : rows.picking(
+                Select.Picking.first(
+                    rows.picking().order().stream().map(SortKey::reversed).toList()));
+    List<Expr> values = take(last, op.origin());
+    Expr found = values.get(values.size() - 1);
+    for (int at = 0; at < op.variables().size(); at++) {
+      Variable variable = op.variables().get(at);
+      Expr before = current(new Expr.VariableRef(variable));
+      path.values.put(
+          variable,
+          Exprs.isNull(before)
+              ? values.get(at)
+              : Exprs.choose(
+                  List.of(new Expr.When(found, values.get(at))), before, variable.type()));
+    }
+    if (single) {
+      path.values.put(Variable.ROW_COUNT, Exprs.choose(found, Exprs.number(1), Exprs.number(0)));
+    } else {
+      spoil(
+          Variable.ROW_COUNT,
+          refusal(op.origin(), "The number of rows that this finds is read.").causes());
+    }
+  }
+
+  /** The values of a query's one row, and then whether it has that row. */
+  protected List<Expr> take(Select row, Origin origin) {
+    Select outer = Select.around(row, "found");
+    List<Expr> values = new ArrayList<>();
+    outer
+        .items()
+        .forEach(
+            item ->
+                values.add(
+                    Expr.Subquery.value(
+                        row.items().size() == 1 ? row : outer.withItems(List.of(item)))));
+    values.add(
+        Uniqueness.hasExactlyOneRow(row)
+            ? Exprs.TRUE
+            : new Expr.Subquery(Expr.Subquery.Kind.EXISTS, row, null, Fn.EQUAL));
+
+    return values;
+  }
+
+  private void branch(Op.If op) {
+    Expr condition =
+        keep(Exprs.test(Fn.IS_TRUE, current(op.condition())), new Name("condition"), op.origin());
+    Expr when = path.when;
+    int before = jumps;
+    Path otherwise = path.copy();
+    path.when = Exprs.and(when, condition);
+    path.live = !condition.equals(Exprs.FALSE);
+    run(op.then());
+    Path then = path;
+    path = otherwise;
+    path.when = Exprs.and(when, Exprs.not(condition));
+    path.live = !Exprs.isTrue(condition);
+    run(op.otherwise());
+    join(condition, then);
+    path.when = jumps == before ? when : path.when;
+  }
+
+  protected final void jump(List<Path> to) {
+    to.add(path.copy());
+    jumps++;
+    path.live = false;
+  }
+
+  protected final void rejoin(List<Path> ends) {
+    for (int at = ends.size() - 1; at >= 0; at--) {
+      join(ends.get(at).when, ends.get(at));
+    }
+  }
+
+  /** The other path is the one that was taken where the condition holds. */
+  private void join(Expr condition, Path other) {
+    if (!other.live || !path.live) {
+      path = other.live ? other : path;
+      return;
+    }
+    Set<Variable> variables = new LinkedHashSet<>(other.values.keySet());
+    variables.addAll(path.values.keySet());
+    for (Variable variable : variables) {
+      Expr one = other.values.getOrDefault(variable, new Expr.VariableRef(variable));
+      Expr two = path.values.getOrDefault(variable, new Expr.VariableRef(variable));
+      path.values.put(
+          variable,
+          one == two
+              ? one
+              : Exprs.choose(List.of(new Expr.When(condition, one)), two, variable.type()));
+    }
+    path.when = Exprs.or(other.when, path.when);
+  }
+}

@@ -1,0 +1,331 @@
+package org.proc2dbt.bind.loops;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.proc2dbt.bind.Effects;
+import org.proc2dbt.bind.Op;
+import org.proc2dbt.bind.Symbolic;
+import org.proc2dbt.source.Code;
+import org.proc2dbt.source.Diagnostic;
+import org.proc2dbt.source.Name;
+import org.proc2dbt.source.Origin;
+import org.proc2dbt.sql.Alias;
+import org.proc2dbt.sql.Column;
+import org.proc2dbt.sql.Expr;
+import org.proc2dbt.sql.Exprs;
+import org.proc2dbt.sql.Fn;
+import org.proc2dbt.sql.From;
+import org.proc2dbt.sql.Query;
+import org.proc2dbt.sql.Query.Item;
+import org.proc2dbt.sql.Select;
+import org.proc2dbt.sql.Table;
+import org.proc2dbt.sql.TableId;
+import org.proc2dbt.sql.Trees;
+import org.proc2dbt.sql.Type;
+import org.proc2dbt.sql.Uniqueness;
+import org.proc2dbt.sql.Variable;
+
+/** Runs a loop's body once, for all rounds together. Each variable starts a round as a column. */
+final class Body extends Symbolic {
+  /** Values up to this size are written out wherever they are read. */
+  private static final int SMALL = 60;
+
+  private static final Variable HAS_FETCHED = new Variable(new Name("has_fetched"), Type.BOOLEAN);
+
+  final Layers layers;
+  final Table first;
+  final Map<Variable, Column> starts = new LinkedHashMap<>();
+
+  /** What each round does to tables and reads from them, with the round's values in place. */
+  final List<Op> ofOneRound = new ArrayList<>();
+
+  /** The expressions on which the writes and errors depend. */
+  final List<Expr> effects = new ArrayList<>();
+
+  private final List<Op> ops = new ArrayList<>();
+  private final List<Path> roundEnds = new ArrayList<>();
+  private final Op.@Nullable NextRow fetch;
+  private final boolean readsRowCount;
+  private int calls;
+
+  /** {@code fetch} is how a cursor loop must end each round. */
+  Body(
+      List<Op> body,
+      Op.@Nullable NextRow fetch,
+      boolean readsRowCount,
+      Function<Name, TableId> newTable) {
+    super(Code.LOOP);
+    this.fetch = fetch;
+    this.readsRowCount = readsRowCount;
+    Alias row = Alias.named("each_round");
+    List<Column> columns = new ArrayList<>(List.of(Layers.ROUND));
+    for (Variable variable :
+        Effects.of(fetch == null ? body : Stream.concat(Stream.of(fetch), body.stream()).toList())
+            .variables()) {
+      columns.add(
+          new Column(Column.unused(variable.name().slug(), columns), variable.type(), true, true));
+      starts.put(variable, columns.get(columns.size() - 1));
+      path.values.put(variable, row.ref(columns.get(columns.size() - 1)));
+    }
+    layers = new Layers(row, columns, newTable, ops);
+    first = layers.table();
+    path.values.put(HAS_FETCHED, Exprs.FALSE);
+    run(body);
+    endRound(null);
+    rejoin(roundEnds);
+  }
+
+  /** The operations that follow the filling of {@link #first}. */
+  List<Op> ops(Origin origin) {
+    List<Op> all = new ArrayList<>();
+    spoiled()
+        .forEach(
+            (variable, causes) ->
+                all.add(new Op.Refused(causes, new Effects().add(variable), origin)));
+    all.addAll(ops);
+    return all;
+  }
+
+  /** What the variable holds when a round ends. */
+  Expr end(Variable variable) {
+    return path.values.getOrDefault(variable, Exprs.nullOf(variable.type()));
+  }
+
+  boolean isSpoiled(Expr value) {
+    return reads(value, spoiled().keySet());
+  }
+
+  private void endRound(@Nullable Origin origin) {
+    if (path.live && fetch != null && !Exprs.isTrue(end(HAS_FETCHED))) {
+      throw refusal(
+          requireNonNullElse(origin, fetch.origin()),
+          "Not every path through the loop fetches the cursor's next row.");
+    }
+  }
+
+  @Override
+  protected void step(Op op) {
+    boolean harmless =
+        op instanceof Op.EndRound
+            || (op instanceof Op.SetVariable it
+                && (fetch == null || !reads(it.value(), Set.copyOf(fetch.into()))));
+    if (!harmless && !end(HAS_FETCHED).equals(Exprs.FALSE)) {
+      throw refusal(op.origin(), "The loop does work after it has fetched the next row.");
+    } else if (op instanceof Op.NextRow it
+        && fetch != null
+        && it.cursor().equals(fetch.cursor())
+        && it.into().equals(fetch.into())) {
+      path.values.put(HAS_FETCHED, Exprs.TRUE);
+    } else if (op instanceof Op.EndRound it && !it.breaks()) {
+      endRound(op.origin());
+      jump(roundEnds);
+    } else if (op instanceof Op.EndRound || (op instanceof Op.Return && calls == 0)) {
+      throw refusal(
+          op.origin(), "The loop may end early here, so each round depends on those before it.");
+    } else if (op instanceof Op.Insert it && it.capture() == null) {
+      insert(it);
+    } else if (op instanceof Op.Change it
+        && it.capture() == null
+        && it.target().derived().isEmpty()
+        && it.arms().stream().allMatch(Op.Arm::needsMatch)) {
+      change(it);
+    } else if (op instanceof Op.Raise it) {
+      effects.add(path.when);
+      ops.add(
+          new Op.If(Exprs.exists(layers.scan(), path.when), List.of(it), List.of(), op.origin()));
+      path.live = false;
+    } else if (op instanceof Op.Try it && it.handler().isEmpty() && it.ifEngineRaises() == null) {
+      run(it.body());
+    } else if (op instanceof Op.Reset || op instanceof Op.Drop || op instanceof Op.Reshape) {
+      throw refusal(
+          op.origin(), "Each round makes or empties a table, or returns a result set of its own.");
+    } else if (!(op instanceof Op.Begin)) {
+      calls += op instanceof Op.Call ? 1 : 0;
+      super.step(op);
+      calls -= op instanceof Op.Call ? 1 : 0;
+    }
+  }
+
+  /** What reads a table is computed now, before a later statement changes that table. */
+  @Override
+  protected Expr keep(Expr value, Name name, Origin origin) {
+    if (isSpoiled(value) || isSpoiled(path.when) || (isPure(value) && Trees.size(value) <= SMALL)) {
+      return isSpoiled(path.when)
+          ? Exprs.choose(path.when, value, Exprs.nullOf(value.type()))
+          : value;
+    } else if (Trees.any(value, Expr.NextKey.class::isInstance)) {
+      throw refusal(origin, "Each round takes a key from a sequence.");
+    }
+    ofOneRound.add(new Op.SetVariable(HAS_FETCHED, value, origin));
+    Expr otherwise = value.type().is(Type.Kind.BOOLEAN) ? Exprs.FALSE : Exprs.nullOf(value.type());
+    return layers.add(
+        new Name(name.slug()),
+        Trees.any(value, Trees::raises) || !isPure(value)
+            ? Exprs.choose(path.when, value, otherwise)
+            : value,
+        origin);
+  }
+
+  @Override
+  protected List<Expr> take(Select row, Origin origin) {
+    if (isSpoiled(Expr.Subquery.value(row)) || isSpoiled(path.when)) {
+      return super.take(row, origin);
+    }
+    ofOneRound.add(new Op.Fetch(List.of(), row, origin));
+    Select flagged =
+        row.filtered(path.when)
+            .withItems(
+                Stream.concat(
+                        row.items().stream(),
+                        Stream.of(new Item(Column.unused("is_found", row.columns()), Exprs.TRUE)))
+                    .toList());
+    From.Derived found = new From.Derived(Alias.named("found"), flagged, true);
+    List<Item> items = found.alias().items(found.columns().stream().map(Column::orNull).toList());
+    List<Expr> values =
+        new ArrayList<>(
+            layers.add(
+                items,
+                new From.Join(From.Join.Kind.LEFT, layers.scan(), found, Exprs.TRUE),
+                origin));
+    values.set(
+        values.size() - 1,
+        Uniqueness.hasExactlyOneRow(row)
+            ? Exprs.TRUE
+            : Exprs.test(Fn.IS_NOT_NULL, values.get(values.size() - 1)));
+    return values;
+  }
+
+  private void insert(Op.Insert op) {
+    Query rows = current(op.rows());
+    ofOneRound.add(new Op.Insert(op.table(), rows, null, op.origin()));
+    countRows(Select.plain(rows, "counted"), op.origin());
+    ops.add(new Op.Insert(op.table(), forEachRound(rows, op.origin()), null, op.origin()));
+  }
+
+  private void countRows(@Nullable Select rows, Origin origin) {
+    List<Diagnostic> causes =
+        refusal(origin, "The row count or the last key of this statement is read in each round.")
+            .causes();
+    spoil(Variable.LAST_KEY, causes);
+    if (readsRowCount && rows != null && !Trees.any(rows, Expr.NextKey.class::isInstance)) {
+      Expr count =
+          Expr.Subquery.value(
+              rows.withItems(List.of(new Item(new Name("row_count"), Expr.Aggregate.countRows())))
+                  .picking(Select.Picking.ALL));
+      path.values.put(Variable.ROW_COUNT, keep(count, new Name("row_count"), origin));
+    } else {
+      spoil(Variable.ROW_COUNT, causes);
+    }
+  }
+
+  /**
+   * The rows that the query gives in each round that reaches it. Keys follow the order of the
+   * rounds.
+   */
+  private Select forEachRound(Query rows, Origin origin) {
+    effects.addAll(List.of(Expr.Subquery.value(rows), path.when));
+    UnaryOperator<Expr> ordered =
+        value ->
+            Trees.rewrite(
+                value,
+                each ->
+                    each instanceof Expr.NextKey key
+                        ? new Expr.NextKey(
+                            key.counter(),
+                            Stream.concat(layers.inOrder().stream(), key.order().stream()).toList())
+                        : each);
+    if (rows instanceof Select select
+        && select.isPlain()
+        && (select.from() == null || canJoin(select.from()))) {
+      return select
+          .withFrom(withRounds(select.from()), Exprs.and(path.when, select.where()))
+          .mapResults(ordered);
+    } else if (Trees.any(rows, Expr.NextKey.class::isInstance)) {
+      throw refusal(origin, "Each round hands out keys to rows that it groups, picks or lists.");
+    }
+    From.Derived own = new From.Derived(Alias.named("of_round"), rows, true);
+    return Select.all(own).withFrom(From.Join.cross(layers.scan(), own), path.when);
+  }
+
+  /** Whether the rounds can stand first in this clause without changing what its joins give. */
+  private boolean canJoin(From from) {
+    if (from instanceof From.Join join) {
+      return !join.kind().keepsRight()
+          && canJoin(join.left())
+          && (!readsRound(join.right())
+              || (join.kind() == From.Join.Kind.INNER && join.right() instanceof From.Leaf));
+    }
+    return true;
+  }
+
+  private boolean readsRound(From from) {
+    return Trees.columnsRead(Select.of(List.of(), from)).containsKey(layers.row);
+  }
+
+  private From withRounds(@Nullable From from) {
+    if (from == null) {
+      return layers.scan();
+    }
+    Alias firstAlias = from.leaves().get(0).alias();
+    return from.mapLeaves(
+        leaf -> {
+          From own =
+              leaf instanceof From.Derived derived && readsRound(leaf)
+                  ? new From.Derived(derived.alias(), derived.query(), true)
+                  : leaf;
+          return leaf.alias() == firstAlias ? From.Join.cross(layers.scan(), own) : own;
+        });
+  }
+
+  private void change(Op.Change op) {
+    Select rows = (Select) current(Select.of(List.of(), op.from()).filtered(op.where()));
+    From from = requireNonNull(rows.from());
+    if (!canJoin(from)) {
+      throw refusal(
+          op.origin(), "A value of the round is used inside an outer join of this statement.");
+    }
+    List<Op.Arm> arms =
+        op.arms().stream()
+            .map(
+                arm ->
+                    new Op.Arm(
+                        true,
+                        current(arm.when()),
+                        arm.deletes(),
+                        arm.assignments().stream()
+                            .map(item -> item.with(current(item.value())))
+                            .toList()))
+            .toList();
+    Query inserted = op.inserted() == null ? null : current(op.inserted());
+    ofOneRound.add(
+        new Op.Change(
+            op.target(), from, rows.where(), arms, inserted, op.matchesOnce(), null, op.origin()));
+    effects.addAll(List.of(Exprs.exists(from, rows.where()), path.when));
+    arms.forEach(
+        arm ->
+            Stream.concat(Stream.of(arm.when()), arm.assignments().stream().map(Item::value))
+                .forEach(effects::add));
+    countRows(from instanceof From.Scan ? rows : null, op.origin());
+    ops.add(
+        new Op.Change(
+            op.target(),
+            withRounds(from),
+            Exprs.and(path.when, rows.where()),
+            arms,
+            inserted == null ? null : forEachRound(inserted, op.origin()),
+            op.matchesOnce(),
+            null,
+            op.origin()));
+  }
+}

@@ -1,0 +1,116 @@
+package org.proc2dbt.bind.loops;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import org.proc2dbt.bind.Op;
+import org.proc2dbt.source.Name;
+import org.proc2dbt.source.Origin;
+import org.proc2dbt.sql.Alias;
+import org.proc2dbt.sql.Column;
+import org.proc2dbt.sql.Expr;
+import org.proc2dbt.sql.Exprs;
+import org.proc2dbt.sql.From;
+import org.proc2dbt.sql.Query;
+import org.proc2dbt.sql.Query.Item;
+import org.proc2dbt.sql.Select;
+import org.proc2dbt.sql.SortKey;
+import org.proc2dbt.sql.Table;
+import org.proc2dbt.sql.TableId;
+import org.proc2dbt.sql.Trees;
+import org.proc2dbt.sql.Type;
+
+/** A scratch table with one row for each round, which gains columns as values are computed. */
+final class Layers {
+  static final Column ROUND = new Column(new Name("round_number"), Type.BIGINT, false, true);
+
+  final Alias row;
+  final List<Op> ops;
+  private final Function<Name, TableId> newTable;
+  private final Map<Name, Expr> definitions = new HashMap<>();
+  private Table table;
+
+  Layers(Alias row, List<Column> columns, Function<Name, TableId> newTable, List<Op> ops) {
+    this.row = row;
+    this.newTable = newTable;
+    this.ops = ops;
+    this.table = Table.plain(newTable.apply(new Name("rounds")), columns);
+  }
+
+  Table table() {
+    return table;
+  }
+
+  From.Scan scan() {
+    return new From.Scan(row, table);
+  }
+
+  List<SortKey> inOrder() {
+    return List.of(new SortKey(row.ref(ROUND), false, true));
+  }
+
+  /** Gives the table its rows. */
+  static List<Op> filling(Table table, Query rows, Origin origin) {
+    return List.of(
+        new Op.Reset(table, origin.withoutComments()), new Op.Insert(table, rows, null, origin));
+  }
+
+  Expr add(Name wanted, Expr value, Origin origin) {
+    return add(List.of(new Item(wanted, value)), scan(), origin).get(0);
+  }
+
+  /** The FROM clause must give each row of {@link #scan} once. */
+  List<Expr> add(List<Item> wanted, From from, Origin origin) {
+    List<Item> items = new ArrayList<>(row.items(table.columns()));
+    List<Column> columns = new ArrayList<>(table.columns());
+    List<Expr> added = new ArrayList<>();
+    for (Item item : wanted) {
+      Column column =
+          new Column(Column.unused(item.name().text(), columns), item.value().type(), true, true);
+      columns.add(column);
+      items.add(new Item(column.name(), Exprs.settled(item.value(), column.type())));
+      definitions.put(
+          column.name(),
+          from instanceof From.Scan
+              ? item.value()
+              : Expr.Subquery.value(Select.of(List.of(item), ((From.Join) from).right())));
+      added.add(row.ref(column));
+    }
+    table = Table.plain(newTable.apply(new Name("rounds_with_" + wanted.get(0).name())), columns);
+    ops.addAll(filling(table, Select.of(items, from), origin.withoutComments()));
+    return added;
+  }
+
+  /** An expression in terms of the first columns alone. */
+  Expr expanded(Expr expr) {
+    return Trees.substitute(
+        expr,
+        row,
+        ref ->
+            definitions.containsKey(ref.name())
+                ? expanded(requireNonNull(definitions.get(ref.name())))
+                : ref);
+  }
+
+  /** The first columns that an expression depends on. */
+  Set<Name> roots(Expr expr) {
+    Set<Name> seen = new LinkedHashSet<>();
+    for (Deque<Expr> pending = new ArrayDeque<>(List.of(expr)); !pending.isEmpty(); ) {
+      for (Expr.ColumnRef ref : Trees.columnsOf(Set.of(row), List.of(pending.pop()))) {
+        if (seen.add(ref.name()) && definitions.containsKey(ref.name())) {
+          pending.add(definitions.get(ref.name()));
+        }
+      }
+    }
+    seen.removeAll(definitions.keySet());
+    return seen;
+  }
+}

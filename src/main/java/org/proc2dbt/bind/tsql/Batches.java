@@ -1,0 +1,236 @@
+package org.proc2dbt.bind.tsql;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import org.proc2dbt.bind.Effects;
+import org.proc2dbt.bind.Op;
+import org.proc2dbt.source.Code;
+import org.proc2dbt.source.Diagnostic;
+import org.proc2dbt.source.Name;
+import org.proc2dbt.source.Origin;
+import org.proc2dbt.source.Refusal;
+import org.proc2dbt.sql.Expr;
+import org.proc2dbt.sql.Exprs;
+import org.proc2dbt.sql.Fn;
+import org.proc2dbt.sql.NamedQuery;
+import org.proc2dbt.sql.Table;
+import org.proc2dbt.sql.TableId;
+import org.proc2dbt.sql.Trees;
+import org.proc2dbt.sql.Variable;
+import org.proc2dbt.syntax.Expression;
+import org.proc2dbt.syntax.QuerySyntax;
+import org.proc2dbt.syntax.Statement;
+import org.proc2dbt.syntax.TableSource;
+import org.proc2dbt.syntax.Walk;
+
+/** Recognises a loop that repeats one DELETE TOP or UPDATE TOP until no row is left for it. */
+record Batches(StatementBinder statements) {
+  static List<Statement> flattened(Statement statement) {
+    if (statement instanceof Statement.Block block) {
+      return block.statements().stream().flatMap(each -> flattened(each).stream()).toList();
+    }
+    boolean idle =
+        statement instanceof Statement.Print
+            || (statement instanceof Statement.Transaction transaction
+                && !transaction.action().equals("rollback"))
+            || (statement instanceof Statement.Other other && ServerObjects.isHarmless(other));
+    return idle ? List.of() : List.of(statement);
+  }
+
+  static boolean isEndless(Statement.While loop) {
+    return loop.condition() instanceof Expression.Binary test
+        && test.operator().equals("=")
+        && test.left() instanceof Expression.Literal one
+        && test.right() instanceof Expression.Literal other
+        && one.text().equals(other.text());
+  }
+
+  static boolean onlyBreaks(Statement.If test) {
+    List<Statement> then = flattened(test.then());
+    return test.otherwise() == null
+        && then.size() == 1
+        && then.get(0) instanceof Statement.LoopExit exit
+        && exit.breaks();
+  }
+
+  /** Null when the loop is of another kind. */
+  @Nullable List<Op> bind(Statement.While loop, Origin origin) {
+    List<Statement> parts = new ArrayList<>(flattened(loop.body()));
+    if (parts.isEmpty()
+        || !(parts.get(0) instanceof Statement.Change change)
+        || change.head().top() == null
+        || change.head().top().percent()
+        || !(change instanceof Statement.Delete || change instanceof Statement.Update)) {
+      return null;
+    }
+    Frame frame = statements.frame;
+    ExpressionBinder binder = new ExpressionBinder(frame, Scope.EMPTY);
+    Expression size = requireNonNull(change.head().top()).count();
+    Name counter = parts.size() > 1 ? counterSetBy(parts.get(1)) : null;
+    List<Statement> rest = parts.subList(counter == null ? 1 : 2, parts.size());
+    // Any other statement between the change and the test would reset @@ROWCOUNT.
+    boolean adjacent =
+        parts.size() < 2
+            || Walk.find(loop.body(), Statement.class).stream()
+                .noneMatch(
+                    each ->
+                        each.span().start() > change.span().start()
+                            && each.span().start() < parts.get(1).span().start());
+    Predicate<Expression> isCount =
+        each ->
+            adjacent
+                && each instanceof Expression.Variable variable
+                && (counter == null
+                    ? variable.name().is("@@rowcount")
+                    : variable.name().equals(counter));
+    boolean breaks =
+        isEndless(loop)
+            && rest.size() == 1
+            && rest.get(0) instanceof Statement.If test
+            && onlyBreaks(test)
+            && compares(test.condition(), isCount, size, Set.of("=0", "<1", "<=0", "<size"));
+    boolean counts =
+        rest.isEmpty()
+            && counter != null
+            && compares(loop.condition(), isCount, size, Set.of(">0", "<>0", ">=1", "=size"));
+    boolean looks = rest.isEmpty() && testsSameRows(loop.condition(), change);
+    if (!breaks && !counts && !looks) {
+      return null;
+    }
+    try {
+      Expr starts =
+          Exprs.and(
+              counts ? binder.condition(loop.condition()) : Exprs.TRUE,
+              Exprs.test(Fn.GREATER, binder.bind(size), Exprs.number(0)));
+      List<Op> ops =
+          new ArrayList<>(
+              new ChangeBinder(frame, change.origin().after(origin.comments())).bindWhole(change));
+      Op.Change whole = (Op.Change) ops.get(0);
+      requireFinishes(whole, origin);
+      ops.set(
+          0,
+          new Op.Change(
+              whole.target(),
+              whole.from(),
+              Exprs.and(whole.where(), starts),
+              whole.arms(),
+              null,
+              false,
+              whole.capture(),
+              whole.origin()));
+      Effects counted = new Effects().add(Variable.ROW_COUNT);
+      Optional.ofNullable(counter)
+          .ifPresent(name -> counted.add(frame.variable(name, origin.span())));
+      ops.add(
+          frame.refuse(
+              List.of(
+                  new Diagnostic(
+                      Code.LOOP, origin.span(), "The size of this loop's last batch is read.")),
+              counted,
+              origin));
+      return ops;
+    } catch (Refusal refusal) {
+      return List.of(statements.refuse(change, refusal.causes(), origin));
+    }
+  }
+
+  private static @Nullable Name counterSetBy(Statement statement) {
+    List<Expression> values =
+        statement instanceof Statement.SetVariable set
+            ? List.of(set.value())
+            : Writes.assignments(statement).stream().map(QuerySyntax.Assignment::value).toList();
+    return values.size() == 1
+            && values.get(0) instanceof Expression.Variable count
+            && count.name().is("@@rowcount")
+        ? Writes.variables(statement).get(0)
+        : null;
+  }
+
+  private static boolean compares(
+      Expression condition, Predicate<Expression> isCount, Expression size, Set<String> forms) {
+    return condition instanceof Expression.Binary test
+        && isCount.test(test.left())
+        && (forms.contains(test.operator() + text(test.right()))
+            || (text(test.right()).equals(text(size)) && forms.contains(test.operator() + "size")));
+  }
+
+  private static boolean testsSameRows(Expression condition, Statement.Change change) {
+    Expression where =
+        change instanceof Statement.Delete delete
+            ? delete.where()
+            : ((Statement.Update) change).where();
+    return condition instanceof Expression.Exists exists
+        && exists.query() instanceof QuerySyntax.Select select
+        && Writes.from(change) == null
+        && select.groupBy().isEmpty()
+        && select.having() == null
+        && select.from() instanceof TableSource.Named table
+        && table.name().parts().equals(change.head().target().parts())
+        && text(select.where()).equals(text(where));
+  }
+
+  private static String text(@Nullable Expression syntax) {
+    return syntax == null
+        ? ""
+        : syntax.span().text().replaceAll("\\s+", " ").toLowerCase(Locale.ROOT);
+  }
+
+  /** No batch may depend on an earlier one, and an updated row must never qualify again. */
+  private static void requireFinishes(Op.Change change, Origin origin) {
+    TableId table = change.target().table().id();
+    Map<Name, Expr> assigned = new HashMap<>();
+    change.arms().get(0).assignments().forEach(item -> assigned.put(item.name(), item.value()));
+    Expr again =
+        Trees.rewrite(
+            Trees.substitute(
+                Exprs.and(change.where(), change.from().innerConditions()),
+                change.target().alias(),
+                ref -> assigned.getOrDefault(ref.name(), ref)),
+            Batches::decided);
+    long reads =
+        change
+            .queries()
+            .flatMap(query -> Trees.scans(query).stream())
+            .filter(
+                scan ->
+                    scan.relation() instanceof Table read
+                        ? read.id().equals(table)
+                        : ((NamedQuery) scan.relation()).tables().contains(table))
+            .count();
+    if (reads > 1
+        || !change.target().derived().isEmpty()
+        || (!assigned.isEmpty()
+            && Exprs.conjuncts(again).stream().noneMatch(each -> each instanceof Expr.Literal))) {
+      throw new Refusal(
+          Code.LOOP,
+          origin.span(),
+          "A batch may depend on the one before it, or meet a row that was already updated.");
+    }
+  }
+
+  /** Looks through the casts and guards of an assignment, to the value that a test will meet. */
+  private static Expr decided(Expr node) {
+    if (node instanceof Expr.Cast cast
+        && cast.operand() instanceof Expr.Literal literal
+        && literal.type().isStoredLike(cast.type())) {
+      return literal;
+    }
+    boolean isClock =
+        !node.children().isEmpty()
+            && Trees.any(
+                node.children().get(0),
+                each -> Exprs.isCall(each, Fn.CLOCK) || Exprs.isCall(each, Fn.CLOCK_UTC));
+    return Exprs.isCall(node, Fn.IS_NULL) && isClock && !node.children().get(0).nullable()
+        ? Exprs.FALSE
+        : node;
+  }
+}

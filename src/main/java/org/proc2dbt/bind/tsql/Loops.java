@@ -1,0 +1,232 @@
+package org.proc2dbt.bind.tsql;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.proc2dbt.bind.Effects;
+import org.proc2dbt.bind.Op;
+import org.proc2dbt.bind.loops.LoopLowering;
+import org.proc2dbt.source.Code;
+import org.proc2dbt.source.Origin;
+import org.proc2dbt.source.Refusal;
+import org.proc2dbt.source.Span;
+import org.proc2dbt.sql.Column;
+import org.proc2dbt.sql.Expr;
+import org.proc2dbt.sql.NamedQuery;
+import org.proc2dbt.sql.Query;
+import org.proc2dbt.sql.Select;
+import org.proc2dbt.sql.TableId;
+import org.proc2dbt.sql.Trees;
+import org.proc2dbt.sql.Variable;
+import org.proc2dbt.syntax.Expression;
+import org.proc2dbt.syntax.Statement;
+import org.proc2dbt.syntax.Walk;
+
+/** Binds WHILE and cursors, and recognises the forms that become operations on sets. */
+record Loops(StatementBinder statements) {
+  /** The query is bound where the cursor is declared, and is read where it is opened. */
+  record Cursor(Supplier<Query> query, Origin origin) {}
+
+  static boolean handles(Statement statement) {
+    return statement instanceof Statement.DeclareCursor
+        || statement instanceof Statement.Fetch
+        || statement instanceof Statement.LoopExit;
+  }
+
+  private Frame frame() {
+    return statements.frame;
+  }
+
+  List<Op> bindPart(Statement statement, Origin origin) {
+    Frame frame = frame();
+    if (statement instanceof Statement.DeclareCursor it) {
+      return declare(it, origin);
+    } else if (statement instanceof Statement.LoopExit it && frame.roundEnds != null) {
+      frame.roundEnds.add(frame.session.environment.copy());
+      frame.session.environment.reachable = false;
+      return List.of(new Op.EndRound(it.breaks(), origin));
+    } else if (statement instanceof Statement.Fetch it
+        && frame.roundEnds != null
+        && !(statements.previous instanceof Statement.CursorAction)) {
+      return List.of(nextRow(it));
+    }
+    throw new Refusal(
+        Code.LOOP,
+        origin.span(),
+        "This takes one row of a cursor outside a loop over all of them.");
+  }
+
+  /** A cursor reads its variables when it is declared, so it is given copies of them. */
+  private List<Op> declare(Statement.DeclareCursor statement, Origin origin) {
+    Map<Variable, Variable> copies = new LinkedHashMap<>();
+    Supplier<Query> query;
+    try {
+      Query bound =
+          Trees.rewrite(
+              NamedQuery.inlined(
+                  new QueryBinder(frame()).bind(statement.query(), Scope.EMPTY),
+                  Expr.VariableRef.class::isInstance),
+              each ->
+                  each instanceof Expr.VariableRef ref
+                      ? new Expr.VariableRef(
+                          copies.computeIfAbsent(
+                              ref.variable(),
+                              variable -> new Variable(variable.name(), variable.type())))
+                      : each);
+      query = () -> bound;
+    } catch (Refusal refusal) {
+      query =
+          () -> {
+            throw refusal;
+          };
+    }
+    frame().cursors.put(statement.cursor(), new Cursor(query, origin));
+    return copies.entrySet().stream()
+        .<Op>map(
+            each ->
+                new Op.SetVariable(each.getValue(), new Expr.VariableRef(each.getKey()), origin))
+        .toList();
+  }
+
+  private Op.NextRow nextRow(Statement.Fetch fetch) {
+    if (!fetch.next() || fetch.into().isEmpty()) {
+      throw new Refusal(Code.LOOP, fetch.span(), "Only FETCH NEXT ... INTO is supported.");
+    }
+    List<Variable> into =
+        fetch.into().stream().map(name -> frame().variable(name, fetch.span())).toList();
+    into.forEach(frame()::forget);
+    return new Op.NextRow(fetch.cursor(), into, fetch.origin());
+  }
+
+  List<Op> bind(Statement.While loop, Origin origin) {
+    List<Op> batch = new Batches(statements).bind(loop, origin);
+    if (batch != null) {
+      return batch;
+    }
+    Frame frame = frame();
+    Session session = frame.session;
+    Statement.Fetch first = firstFetch(loop);
+    Statement syntax =
+        first != null && first != statements.previous ? withFetchLast(loop, first) : loop.body();
+    boolean freshlyOpened =
+        (first == statements.previous ? statements.beforePrevious : statements.previous)
+                instanceof Statement.CursorAction open
+            && open.action().equals("open");
+    Walk.statements(
+        loop.body(),
+        each -> StatementBinder.assigned(each, frame).variables().forEach(frame::forget));
+    Environment before = session.environment.copy();
+    List<Environment> outerEnds = frame.roundEnds;
+    frame.roundEnds = new ArrayList<>();
+    List<Op> body = statements.bind(syntax);
+    for (Environment end : frame.roundEnds) {
+      before = before.merge(end, origin.span());
+    }
+    frame.roundEnds = outerEnds;
+    session.environment = before.merge(session.environment, origin.span());
+    Effects effects = Effects.of(body);
+    effects.variables().forEach(frame::forget);
+    try {
+      if (first != null && !freshlyOpened) {
+        throw new Refusal(
+            Code.LOOP,
+            origin.span(),
+            "The loop does not directly follow the OPEN and the first FETCH of its cursor.");
+      }
+      Op.NextRow fetch = first == null ? null : nextRow(first);
+      LoopLowering lowering =
+          new LoopLowering(
+              body,
+              fetch,
+              frame.countsRows,
+              name -> TableId.local(name, session.nextInstance()),
+              origin);
+      return fetch == null
+          ? lowering.whileTrue(new ExpressionBinder(frame, Scope.EMPTY).condition(loop.condition()))
+          : lowering.overRows(rows(fetch), fetch.into());
+    } catch (Refusal refusal) {
+      return List.of(
+          frame.refuse(
+              refusal.causes(),
+              Effects.mayLeave(body) ? Effects.unknown().add(effects) : effects,
+              origin));
+    }
+  }
+
+  /**
+   * The FETCH before {@code WHILE @@FETCH_STATUS = 0}, or the one that opens each round of an
+   * endless loop.
+   */
+  private Statement.@Nullable Fetch firstFetch(Statement.While loop) {
+    if (Boolean.TRUE.equals(meansFetched(loop.condition()))) {
+      return statements.previous instanceof Statement.Fetch fetch ? fetch : null;
+    }
+    List<Statement> parts = Batches.flattened(loop.body());
+    return Batches.isEndless(loop)
+            && parts.size() >= 2
+            && parts.get(0) instanceof Statement.Fetch fetch
+            && parts.get(1) instanceof Statement.If test
+            && Boolean.FALSE.equals(meansFetched(test.condition()))
+            && Batches.onlyBreaks(test)
+            && Walk.find(parts.subList(2, parts.size()), Statement.LoopExit.class).isEmpty()
+        ? fetch
+        : null;
+  }
+
+  private static Statement withFetchLast(Statement.While loop, Statement.Fetch fetch) {
+    List<Statement> parts = Batches.flattened(loop.body());
+    return new Statement.Block(
+        Stream.concat(parts.stream().skip(2), Stream.of(fetch)).toList(), loop.body().origin());
+  }
+
+  /** True when the condition says that a row was fetched, false when it says that none was. */
+  private static @Nullable Boolean meansFetched(Expression condition) {
+    if (!(condition instanceof Expression.Binary test)
+        || !(test.left() instanceof Expression.Variable status)
+        || !status.name().is("@@fetch_status")) {
+      return null;
+    }
+    return switch (test.operator() + test.right().span().text().replace(" ", "")) {
+      case "=0", "<>-1", ">-1", ">=0" -> true;
+      case "<>0", "=-1", "<0" -> false;
+      default -> null;
+    };
+  }
+
+  private Select rows(Op.NextRow fetch) {
+    Cursor cursor = frame().cursors.get(fetch.cursor());
+    Span span = fetch.origin().span();
+    if (cursor == null) {
+      throw new Refusal(
+          Code.LOOP, span, "The cursor " + fetch.cursor() + " is not declared in this procedure.");
+    }
+    Query query = cursor.query.get();
+    Unknowns.refuseByPosition(query.columns().stream().map(Column::type), span);
+    if (query.columns().size() != fetch.into().size()) {
+      throw new Refusal(
+          Code.INVALID_SQL,
+          span,
+          "The cursor has "
+              + query.columns().size()
+              + " columns, and this fetches "
+              + fetch.into().size()
+              + ".");
+    }
+    Select rows = Rows.inOrder(query);
+    return rows.withItems(
+        IntStream.range(0, fetch.into().size())
+            .mapToObj(
+                at ->
+                    rows.items()
+                        .get(at)
+                        .with(
+                            Conversion.toVariable(
+                                frame(), rows.values().get(at), fetch.into().get(at), span)))
+            .toList());
+  }
+}

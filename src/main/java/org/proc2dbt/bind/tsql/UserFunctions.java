@@ -1,0 +1,162 @@
+package org.proc2dbt.bind.tsql;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.proc2dbt.bind.Op;
+import org.proc2dbt.bind.Symbolic;
+import org.proc2dbt.catalog.Routine;
+import org.proc2dbt.source.Code;
+import org.proc2dbt.source.Origin;
+import org.proc2dbt.source.Refusal;
+import org.proc2dbt.sql.Alias;
+import org.proc2dbt.sql.Expr;
+import org.proc2dbt.sql.Exprs;
+import org.proc2dbt.sql.NamedQuery;
+import org.proc2dbt.sql.Query;
+import org.proc2dbt.sql.Select;
+import org.proc2dbt.sql.Trees;
+import org.proc2dbt.sql.Variable;
+import org.proc2dbt.syntax.Expression;
+import org.proc2dbt.syntax.ObjectName;
+import org.proc2dbt.syntax.Statement;
+import org.proc2dbt.syntax.Walk;
+
+/** Inlines a call of a function that the input defines. */
+final class UserFunctions {
+  private final Arguments call;
+  private final Session session;
+  private final Routine routine;
+  private final Statement.UserFunction function;
+  private final Frame frame;
+
+  UserFunctions(Arguments call) {
+    this.call = call;
+    this.session = call.frame().session;
+    ObjectName name = call.call().name();
+    Routine found = session.catalog.routine(call.frame().resolve(name), Routine.Kind.FUNCTION);
+    if (found == null) {
+      throw new Refusal(
+          ServerObjects.isCatalogView(name) ? Code.SERVER_STATE : Code.UNSUPPORTED_FUNCTION,
+          name.span(),
+          name + " has no translation, and the input does not define it.");
+    }
+    routine = found;
+    function = routine.parsed(Statement.UserFunction.class);
+    frame = session.frame(routine, name.span());
+    if (function.parameters().size() != call.size()) {
+      throw new Refusal(
+          Code.INVALID_SQL,
+          name.span(),
+          name + " takes " + function.parameters().size() + " arguments.");
+    }
+  }
+
+  private Map<Variable, Expr> arguments() {
+    Map<Variable, Expr> arguments = new LinkedHashMap<>();
+    for (int at = 0; at < call.size(); at++) {
+      Statement.Parameter parameter = function.parameters().get(at);
+      Variable variable =
+          frame.declare(parameter.name(), frame.type(parameter.type(), Types.DECLARED_LENGTH));
+      Expression given =
+          call.syntax(at) instanceof Expression.Default
+              ? requireNonNullElse(parameter.defaultValue(), call.syntax(at))
+              : call.syntax(at);
+      arguments.put(
+          variable,
+          Conversion.toVariable(call.frame(), call.binder().bind(given), variable, call.span()));
+    }
+    return arguments;
+  }
+
+  /** The function's own RETURN and errors must not count as its caller's. */
+  private List<Op> body(List<Op> start) {
+    Environment before = session.environment.copy();
+    List<Op> outerPrelude = session.prelude;
+    try {
+      List<Op> ops = new ArrayList<>(start);
+      ops.add(
+          new Op.Call(
+              routine.id(),
+              new Calls(session).body(frame, routine, function.body()),
+              function.origin().withoutComments()));
+      return ops;
+    } finally {
+      before.tables.putAll(session.environment.tables);
+      session.environment = before;
+      session.prelude = outerPrelude;
+    }
+  }
+
+  Expr scalar() {
+    if (function.returns() == null) {
+      throw new Refusal(Code.INVALID_SQL, call.span(), routine.id() + " returns a table.");
+    }
+    Map<Variable, Expr> arguments = arguments();
+    frame.arguments.putAll(
+        arguments.entrySet().stream()
+            .filter(each -> each.getValue() instanceof Expr.Literal && !assigns(each.getKey()))
+            .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)));
+    frame.result =
+        new Variable(routine.id().name(), frame.type(function.returns(), Types.DECLARED_LENGTH));
+    Origin origin = Origin.at(call.span());
+    Expr value =
+        Symbolic.resultOf(
+            body(
+                arguments.entrySet().stream()
+                    .<Op>map(each -> new Op.SetVariable(each.getKey(), each.getValue(), origin))
+                    .toList()),
+            frame.result);
+    if (!Symbolic.isPure(value)
+        && arguments.values().stream()
+            .anyMatch(each -> Trees.anyOutsideSubqueries(each, Expr.Aggregate.class::isInstance))) {
+      throw call.unsupported("reads a table, and is given an aggregate");
+    }
+    return Exprs.settled(value, frame.result.type());
+  }
+
+  private boolean assigns(Variable parameter) {
+    return Walk.find(function.body(), Statement.class).stream()
+        .flatMap(each -> Writes.variables(each).stream())
+        .anyMatch(name -> frame.variables.get(name) == parameter);
+  }
+
+  /** A function with several statements runs before the statement that reads it. */
+  Query table() {
+    Map<Variable, Expr> arguments = arguments();
+    if (function.body() instanceof Statement.Select inline) {
+      frame.arguments.putAll(arguments);
+      Query query =
+          session.within(routine, () -> new QueryBinder(frame).bind(inline.query(), Scope.EMPTY));
+      // A common table that reads the caller's columns cannot become a step of its own.
+      Set<Alias> outer =
+          arguments.values().stream()
+              .flatMap(each -> Trees.columnsRead(Select.of("value", each, null)).keySet().stream())
+              .collect(Collectors.toSet());
+      return outer.isEmpty()
+          ? query
+          : NamedQuery.inlined(
+              query, each -> each instanceof Expr.ColumnRef ref && outer.contains(ref.alias()));
+    }
+    List<Op> prelude = session.prelude;
+    boolean inView = session.stack.stream().anyMatch(each -> each.kind() == Routine.Kind.VIEW);
+    if (function.table() == null
+        || prelude == null
+        || inView
+        || arguments.values().stream()
+            .anyMatch(each -> Trees.anyOutsideSubqueries(each, Expr.ColumnRef.class::isInstance))) {
+      throw call.unsupported("has several statements, and is called for each row or from a view");
+    }
+    prelude.addAll(
+        body(
+            arguments.entrySet().stream()
+                .map(each -> frame.assign(each.getKey(), each.getValue(), Origin.at(call.span())))
+                .toList()));
+    return Select.all(frame.shape(function.table()).table());
+  }
+}

@@ -1,0 +1,106 @@
+package org.proc2dbt.catalog;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import org.proc2dbt.source.Name;
+import org.proc2dbt.source.Workers;
+import org.proc2dbt.sql.TableId;
+import org.proc2dbt.syntax.Expression;
+import org.proc2dbt.syntax.ObjectName;
+import org.proc2dbt.syntax.QuerySyntax;
+import org.proc2dbt.syntax.Statement;
+import org.proc2dbt.syntax.TableSource;
+import org.proc2dbt.syntax.Walk;
+
+/** The tables that routines name, and what follows from that before anything is bound. */
+final class Mentions {
+  final Set<TableId> tables = new HashSet<>();
+  final Set<TableId> undefined = new TreeSet<>();
+  final Set<Routine> usersOfUndefined = new HashSet<>();
+
+  /** Names that may mean one table, where taking them for two could give other rows. */
+  final Map<TableId, TableId> twins = new HashMap<>();
+
+  private final Set<TableId> written = new HashSet<>();
+  private final Set<Name> mayBeHome = new HashSet<>();
+  private final Set<Name> notHome = new HashSet<>();
+
+  Mentions(Catalog catalog) {
+    List<Routine> routines =
+        catalog.definitions.stream().filter(each -> catalog.current(each).equals(each)).toList();
+    List<List<TableUse>> uses = Workers.map(routines, routine -> TableUse.in(routine.syntax()));
+    for (int at = 0; at < routines.size(); at++) {
+      read(routines.get(at), uses.get(at), catalog);
+    }
+    mayBeHome.removeAll(notHome);
+    for (TableId table : catalog.knowsHomeDatabase() ? Set.<TableId>of() : tables) {
+      TableId twin = TableId.permanent(null, table.schema(), table.name());
+      boolean matters =
+          written.contains(twin)
+              || (written.contains(table) && (tables.contains(twin) || catalog.hasTable(twin)));
+      if (table.database() != null
+          && mayBeHome.contains(table.database())
+          && !catalog.hasTable(table)
+          && matters) {
+        twins.put(table, twin);
+      }
+    }
+  }
+
+  private void read(Routine routine, List<TableUse> uses, Catalog catalog) {
+    Set<Name> commonTables = null;
+    for (TableUse use : uses) {
+      ObjectName name = use.name();
+      TableId id = catalog.resolve(name, routine.place());
+      boolean isGlobal = name.last().text().startsWith("##");
+      if (name.isLocalTable() && !isGlobal) {
+        continue;
+      } else if (!catalog.isDefined(id)) {
+        commonTables =
+            commonTables != null
+                ? commonTables
+                : Walk.find(routine.syntax(), QuerySyntax.CommonTable.class).stream()
+                    .map(QuerySyntax.CommonTable::name)
+                    .collect(Collectors.toSet());
+        if (name.isSimple() && commonTables.contains(name.last())) {
+          continue;
+        }
+        usersOfUndefined.add(routine);
+        if (!isGlobal && !id.schema().is("sys") && !id.schema().is("information_schema")) {
+          undefined.add(id);
+        }
+      }
+      tables.add(id);
+      if (use.written()) {
+        written.add(id);
+      }
+      if (TableUse.databaseOf(name) != null
+          && !requireNonNull(TableUse.databaseOf(name)).text().startsWith("$(")) {
+        mayBeHome.add(TableUse.databaseOf(name));
+      }
+    }
+    TableUse.namesakesCopiedBy(routine.syntax()).stream()
+        .map(TableUse::databaseOf)
+        .filter(Objects::nonNull)
+        .forEach(notHome::add);
+    Walk.each(
+        routine.syntax(),
+        node -> {
+          if (node instanceof Statement.ExecuteText
+              || node instanceof TableSource.TableFunction
+              || (node instanceof Statement.Execute call
+                  && call.procedure().last().is("sp_executesql"))
+              || (node instanceof Expression.Call function && !function.name().isSimple())) {
+            usersOfUndefined.add(routine);
+          }
+        });
+  }
+}
