@@ -9,6 +9,8 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.proc2dbt.testing.Migration;
@@ -238,8 +240,7 @@ class KnownTrapsTest {
 
   @ParameterizedTest
   @MethodSource("traps")
-  @org.junit.jupiter.api.parallel.Execution(
-      org.junit.jupiter.api.parallel.ExecutionMode.SAME_THREAD)
+  @Execution(ExecutionMode.SAME_THREAD)
   void leavesTheRightRows(Trap trap) {
     assertEquals(trap.afterOne, String.join(",", AFTER_ONE_BUILD.get(trap.name)));
     assertEquals(trap.afterTwo, String.join(",", migration.rows(trap.relation())));

@@ -3,7 +3,9 @@ package org.proc2dbt.bind;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.proc2dbt.source.Diagnostic;
 import org.proc2dbt.sql.Table;
 import org.proc2dbt.sql.TableId;
 import org.proc2dbt.sql.Variable;
@@ -88,15 +90,27 @@ public final class Effects {
         .anyMatch(
             op ->
                 kind.isInstance(op)
-                    || (op instanceof Op.If it
-                        && (contains(it.then(), kind, inCalls)
-                            || contains(it.otherwise(), kind, inCalls)))
-                    || (op instanceof Op.Try tried
-                        && (contains(tried.body(), kind, inCalls)
-                            || contains(tried.handler(), kind, inCalls)))
-                    || (inCalls
-                        && op instanceof Op.Call call
-                        && contains(call.body(), kind, true)));
+                    || ((inCalls || !(op instanceof Op.Call))
+                        && contains(inside(op), kind, inCalls)));
+  }
+
+  private static List<Op> inside(Op op) {
+    if (op instanceof Op.If it) {
+      return Stream.concat(it.then().stream(), it.otherwise().stream()).toList();
+    } else if (op instanceof Op.Try it) {
+      return Stream.concat(it.body().stream(), it.handler().stream()).toList();
+    }
+    return op instanceof Op.Call it ? it.body() : List.of();
+  }
+
+  /** Why statements that change data were refused. */
+  public static Stream<Diagnostic> refusalsIn(List<Op> ops) {
+    return ops.stream()
+        .flatMap(
+            op ->
+                op instanceof Op.Refused it && it.effects().mayChangeData()
+                    ? it.causes().stream()
+                    : refusalsIn(inside(op)));
   }
 
   public Set<TableId> tables() {

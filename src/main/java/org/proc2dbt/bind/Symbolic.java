@@ -162,7 +162,7 @@ public class Symbolic {
     return ((Select) current(Select.of("value", expr, null))).values().get(0);
   }
 
-  protected final Query current(Query query) {
+  protected Query current(Query query) {
     Predicate<Expr> known =
         node -> node instanceof Expr.VariableRef ref && path.values.containsKey(ref.variable());
     return Trees.rewrite(

@@ -82,7 +82,8 @@ public final class Documents {
 
   static String quoted(String text) {
     StringBuilder quoted = new StringBuilder("\"");
-    for (char each : text.toCharArray()) {
+    for (int at = 0; at < text.length(); at++) {
+      char each = text.charAt(at);
       boolean unseen =
           Character.isISOControl(each) || each == '\u2028' || each == '\u2029' || each >= '\uFFFE';
       quoted.append(

@@ -24,7 +24,7 @@ import org.proc2dbt.source.Workers;
 /** The changes that bring a folder up to date. It never replaces or removes what a person wrote. */
 public final class Regeneration {
   private final Path project;
-  private final Record next;
+  private final FileRecord next;
   private final Map<String, String> toWrite = new TreeMap<>();
   private final List<String> toDelete = new ArrayList<>();
   private final List<String> conflicts = new ArrayList<>();
@@ -32,21 +32,21 @@ public final class Regeneration {
 
   public Regeneration(Path folder, Map<String, String> files, Plan plan) {
     project = folder.toAbsolutePath().normalize();
-    next = new Record(new TreeMap<>(), new TreeMap<>());
+    next = new FileRecord(new TreeMap<>(), new TreeMap<>());
     try {
-      Record last = Record.read(project);
-      files.forEach((path, text) -> next.files().put(path, Record.hash(text)));
+      FileRecord last = FileRecord.read(project);
+      files.forEach((path, text) -> next.files().put(path, FileRecord.hash(text)));
       compare(files, last);
       keepStateNames(plan, last);
       if (!next.equals(last)) {
-        toWrite.put(Record.PATH, next.text());
+        toWrite.put(FileRecord.PATH, next.text());
       }
     } catch (IOException e) {
       throw new UsageException("Cannot read " + folder, e);
     }
   }
 
-  private void compare(Map<String, String> files, Record last) throws IOException {
+  private void compare(Map<String, String> files, FileRecord last) throws IOException {
     boolean isNew = !Files.exists(project);
     for (Map.Entry<String, String> file : files.entrySet()) {
       String path = file.getKey();
@@ -73,12 +73,12 @@ public final class Regeneration {
       return null;
     }
     return Files.isRegularFile(file, LinkOption.NOFOLLOW_LINKS)
-        ? Record.hash(new String(Files.readAllBytes(file), UTF_8))
+        ? FileRecord.hash(new String(Files.readAllBytes(file), UTF_8))
         : "not a file";
   }
 
   /** A model's name is what ties it to its stored rows. */
-  private void keepStateNames(Plan plan, Record last) {
+  private void keepStateNames(Plan plan, FileRecord last) {
     for (Model model : plan.models()) {
       String table = String.valueOf(model.legacyRelation());
       if (model.legacyRelation() != null
@@ -94,7 +94,7 @@ public final class Regeneration {
                   + " to "
                   + model.name()
                   + ", and lose the rows that it keeps. Rename its table in the warehouse, and its entry under \"state\" in "
-                  + Record.PATH
+                  + FileRecord.PATH
                   + ". Nothing was changed.");
         }
         next.state().put(table, before);
@@ -132,12 +132,13 @@ public final class Regeneration {
         .distinct()
         .forEach(folder -> attempt(folder, () -> Files.createDirectories(folder)));
     Workers.forEach(
-        toWrite.keySet().stream().filter(path -> !path.equals(Record.PATH)).toList(), this::write);
+        toWrite.keySet().stream().filter(path -> !path.equals(FileRecord.PATH)).toList(),
+        this::write);
     toDelete.forEach(
         path ->
             attempt(project.resolve(path), () -> deleteWithEmptyFolders(project.resolve(path))));
-    if (toWrite.containsKey(Record.PATH)) {
-      write(Record.PATH);
+    if (toWrite.containsKey(FileRecord.PATH)) {
+      write(FileRecord.PATH);
     }
   }
 

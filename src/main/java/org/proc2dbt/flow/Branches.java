@@ -115,6 +115,8 @@ record Branches(Run run, Steps steps, Lazy<Expr> condition) {
   }
 
   /** The parts that both have count either way. */
+  @SuppressWarnings(
+      "ReferenceEquality") // Equal parts of two statements are still two sets of rows.
   private List<Part> parts(List<Part> one, List<Part> other) {
     int shared = 0;
     while (shared < Math.min(one.size(), other.size()) && one.get(shared) == other.get(shared)) {

@@ -97,7 +97,8 @@ public final class Flow {
       List<Diagnostic> causes = version.causes;
       if (each.getKey().isLocal() || version == Version.ABSENT) {
         continue;
-      } else if (!causes.isEmpty()) {
+      }
+      if (!causes.isEmpty()) {
         spoiled.put(each.getKey(), causes);
       } else if (writes != null) {
         Steps steps =

@@ -49,7 +49,7 @@ final class Interpreter {
   }
 
   void execute(List<Op> ops) {
-    for (Op op : ops) {
+    for (Op op : RowLists.joined(ops)) {
       if (!run.state.reachable) {
         return;
       }

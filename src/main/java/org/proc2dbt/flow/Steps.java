@@ -6,8 +6,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import org.proc2dbt.flow.Step.Role;
+import org.proc2dbt.source.Code;
 import org.proc2dbt.source.Name;
 import org.proc2dbt.source.Origin;
+import org.proc2dbt.source.Refusal;
 import org.proc2dbt.source.Span;
 import org.proc2dbt.sql.Column;
 import org.proc2dbt.sql.Expr;
@@ -85,11 +87,22 @@ record Steps(Run run, Origin origin, TableId routine, Lazy<Expr> path) {
   }
 
   private Step add(Query query, List<Set<Name>> keys, Step.Label label) {
+    if (Trees.any(query, Steps::isShuffle)) {
+      throw new Refusal(
+          Code.UNSUPPORTED_QUERY, span(), "Rows cannot be numbered in the order of NEWID().");
+    }
     Expr runs = Raising.in(query) ? path.get() : Exprs.TRUE;
     Query gated = Exprs.isTrue(runs) ? query : Raising.onlyIf(runs, query);
     Step step = new Step(run.steps.size(), gated, label, keys);
     run.steps.add(step);
     return step;
+  }
+
+  private static boolean isShuffle(Expr value) {
+    return value instanceof Expr.Aggregate aggregate
+        && aggregate.over() != null
+        && aggregate.over().order().stream()
+            .anyMatch(key -> Trees.any(key.value(), each -> Exprs.isCall(each, Fn.NEW_UUID)));
   }
 
   /** A value that is evaluated once, however often it is read. */

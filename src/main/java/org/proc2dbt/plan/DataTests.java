@@ -129,13 +129,18 @@ final class DataTests {
         && !mayBeRebuilt
         && column != null
         && parentColumn != null
+        && !parentColumn.type().isUnknown()
         && parent.columns.contains(parentColumn)) {
-      model.tests.add(
-          new Model.Relationship(
+      Model.Relationship test =
+          (new Model.Relationship(
               column.name(),
               TextKeys.of(table.row().ref(column)),
               parent,
               TextKeys.of(parentTable.row().ref(parentColumn))));
+      // DDL may declare one foreign key twice, and dbt refuses a repeated test.
+      if (!model.tests.contains(test)) {
+        model.tests.add(test);
+      }
     }
   }
 }

@@ -1,6 +1,7 @@
 package org.proc2dbt.plan;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import java.util.ArrayList;
 import java.util.Collection;
@@ -52,20 +53,29 @@ final class Staging {
                           parts.stream().map(Name::slug).collect(Collectors.joining("_"))));
           return new Plan.Source(
               name,
-              database == null ? null : mapped(settings.estate().databases(), database),
-              mapped(settings.estate().schemas(), id.schema()),
+              database == null
+                  ? null
+                  : mapped(settings.estate().databases(), database, attachable(database)),
+              mapped(settings.estate().schemas(), id.schema(), id.schema().text()),
               tableNames.computeIfAbsent(name, source -> new Names()).claim(id.name().slug()),
               table,
               new ArrayList<>());
         });
   }
 
-  private static String mapped(Map<String, String> mapping, Name name) {
+  /** dbt-duckdb attaches a database under a name that it does not quote. */
+  private static String attachable(Name database) {
+    return database.text().matches("[A-Za-z_]\\w*")
+        ? database.text()
+        : database.slug().replaceFirst("^(?=\\d)", "db_");
+  }
+
+  private static String mapped(Map<String, String> mapping, Name name, String otherwise) {
     return mapping.entrySet().stream()
         .filter(each -> name.equals(new Name(each.getKey())))
         .map(Map.Entry::getValue)
         .findFirst()
-        .orElse(name.text());
+        .orElse(otherwise);
   }
 
   Model model(Table table, Set<Name> columns) {
@@ -80,6 +90,12 @@ final class Staging {
                   source.name(),
                   id + ", as the procedures read it.");
           model.table = table;
+          // DuckDB 2 cannot make a view of a table whose schema is named like its database.
+          if (source
+              .schema()
+              .equalsIgnoreCase(requireNonNullElse(source.database(), "warehouse"))) {
+            model.materialization = "table";
+          }
           model.columns = source.columns();
           model.body = new Model.Staged(source);
           model.renamed =

@@ -25,7 +25,7 @@ import org.proc2dbt.source.UsageException;
 public final class SettingsFile {
   public static final String USUAL_NAME = "proc2dbt.yml";
 
-  private static final List<String> KEYS =
+  public static final List<String> KEYS =
       List.of(
           "inputs",
           "out",

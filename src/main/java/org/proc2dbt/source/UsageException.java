@@ -39,9 +39,9 @@ public final class UsageException extends RuntimeException {
     String wanted = given.toLowerCase(Locale.ROOT);
     Function<String, Integer> distance =
         each ->
-            each.toLowerCase(Locale.ROOT).endsWith("." + wanted)
-                ? 0
-                : edits(wanted, each.toLowerCase(Locale.ROOT));
+            Math.min(
+                edits(wanted, each.toLowerCase(Locale.ROOT)),
+                edits(wanted, each.substring(each.lastIndexOf('.') + 1).toLowerCase(Locale.ROOT)));
     return known.stream()
         .filter(each -> distance.apply(each) <= Math.max(2, wanted.length() / 3))
         .min(Comparator.comparing(distance).thenComparing(Comparator.naturalOrder()))

@@ -218,6 +218,11 @@ public final class Exprs {
         : null;
   }
 
+  public static boolean isNumber(Expr value, int wanted) {
+    BigDecimal number = numberIn(value);
+    return number != null && number.compareTo(BigDecimal.valueOf(wanted)) == 0;
+  }
+
   public static @Nullable String textIn(Expr value) {
     return bare(value) instanceof Literal literal
             && literal.type().isText()

@@ -67,9 +67,7 @@ final class Folding {
       case DIVISOR -> divisor(call, first);
       case NOT_NEGATIVE -> Exprs.isNeverNegative(first) ? first : null;
       case ADD, SUBTRACT ->
-          call.type().isWhole() && BigDecimal.ZERO.equals(Exprs.numberIn(call.argument(1)))
-              ? first
-              : null;
+          call.type().isWhole() && Exprs.isNumber(call.argument(1), 0) ? first : null;
       case IN, NOT_IN, BETWEEN, NOT_BETWEEN -> null;
       default ->
           call.fn().nulls() == Fn.Nulls.IF_ANY && call.arguments().stream().anyMatch(Exprs::isNull)

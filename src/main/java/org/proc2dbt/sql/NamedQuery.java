@@ -83,16 +83,20 @@ public final class NamedQuery implements Relation {
    * reaches it.
    */
   public static Query inlined(Query query, Predicate<Expr> node) {
+    return inlinedIf(query, inner -> Trees.any(inner, node));
+  }
+
+  public static Query inlinedIf(Query query, Predicate<Query> test) {
     return Trees.rewriteQueries(
         query,
         each ->
             each instanceof Select select && select.from() != null
                 ? select.withFrom(
-                    select.from().mapLeaves(leaf -> inlined(leaf, node)), select.where())
+                    select.from().mapLeaves(leaf -> inlinedIf(leaf, test)), select.where())
                 : each);
   }
 
-  private static From inlined(From.Leaf leaf, Predicate<Expr> node) {
+  private static From inlinedIf(From.Leaf leaf, Predicate<Query> test) {
     if (!(leaf instanceof From.Scan scan)
         || !(scan.relation() instanceof NamedQuery named)
         || named.view != null) {
@@ -100,8 +104,8 @@ public final class NamedQuery implements Relation {
     }
     boolean recursive =
         Trees.scans(named.query).stream().anyMatch(each -> each.relation() == named);
-    Query inner = recursive ? named.query : inlined(named.query, node);
-    if (!Trees.any(inner, node)) {
+    Query inner = recursive ? named.query : inlinedIf(named.query, test);
+    if (!test.test(inner)) {
       return leaf;
     } else if (recursive) {
       throw new Refusal(

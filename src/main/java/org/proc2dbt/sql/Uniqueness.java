@@ -59,8 +59,7 @@ public final class Uniqueness {
     }
     Select select = (Select) query;
     List<List<Expr>> candidates = new ArrayList<>();
-    if (BigDecimal.ONE.equals(
-            Exprs.numberIn(requireNonNullElse(select.picking().limit(), Exprs.TRUE)))
+    if (Exprs.isNumber(requireNonNullElse(select.picking().limit(), Exprs.TRUE), 1)
         || select.where().equals(Exprs.FALSE)) {
       candidates.add(List.of());
     }

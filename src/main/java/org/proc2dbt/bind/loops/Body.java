@@ -26,6 +26,7 @@ import org.proc2dbt.sql.Expr;
 import org.proc2dbt.sql.Exprs;
 import org.proc2dbt.sql.Fn;
 import org.proc2dbt.sql.From;
+import org.proc2dbt.sql.NamedQuery;
 import org.proc2dbt.sql.Query;
 import org.proc2dbt.sql.Query.Item;
 import org.proc2dbt.sql.Select;
@@ -43,8 +44,11 @@ final class Body extends Symbolic {
 
   private static final Variable HAS_FETCHED = new Variable(new Name("has_fetched"), Type.BOOLEAN);
 
+  private static final Variable HAS_LEFT = new Variable(new Name("has_left"), Type.BOOLEAN);
+
   final Layers layers;
   final Table first;
+  final Scratch scratch;
   final Map<Variable, Column> starts = new LinkedHashMap<>();
 
   /** What each round does to tables and reads from them, with the round's values in place. */
@@ -58,6 +62,7 @@ final class Body extends Symbolic {
   private final Op.@Nullable NextRow fetch;
   private final boolean readsRowCount;
   private int calls;
+  private @Nullable Origin current;
 
   /** {@code fetch} is how a cursor loop must end each round. */
   Body(
@@ -80,7 +85,9 @@ final class Body extends Symbolic {
     }
     layers = new Layers(row, columns, newTable, ops);
     first = layers.table();
+    scratch = new Scratch(row, newTable);
     path.values.put(HAS_FETCHED, Exprs.FALSE);
+    path.values.put(HAS_LEFT, Exprs.FALSE);
     run(body);
     endRound(null);
     rejoin(roundEnds);
@@ -102,6 +109,11 @@ final class Body extends Symbolic {
     return path.values.getOrDefault(variable, Exprs.nullOf(variable.type()));
   }
 
+  /** Whether the round ends in a BREAK. */
+  Expr leaves() {
+    return layers.expanded(end(HAS_LEFT));
+  }
+
   boolean isSpoiled(Expr value) {
     return reads(value, spoiled().keySet());
   }
@@ -116,6 +128,7 @@ final class Body extends Symbolic {
 
   @Override
   protected void step(Op op) {
+    current = op.origin();
     boolean harmless =
         op instanceof Op.EndRound
             || (op instanceof Op.SetVariable it
@@ -130,6 +143,9 @@ final class Body extends Symbolic {
     } else if (op instanceof Op.EndRound it && !it.breaks()) {
       endRound(op.origin());
       jump(roundEnds);
+    } else if (op instanceof Op.EndRound && fetch == null) {
+      path.values.put(HAS_LEFT, Exprs.TRUE);
+      jump(roundEnds);
     } else if (op instanceof Op.EndRound || (op instanceof Op.Return && calls == 0)) {
       throw refusal(
           op.origin(), "The loop may end early here, so each round depends on those before it.");
@@ -138,8 +154,15 @@ final class Body extends Symbolic {
     } else if (op instanceof Op.Change it
         && it.capture() == null
         && it.target().derived().isEmpty()
-        && it.arms().stream().allMatch(Op.Arm::needsMatch)) {
-      change(it);
+        && it.arms().stream().allMatch(Op.Arm::needsMatch)
+        && (it.inserted() == null || !scratch.has(it.target().table().id()))) {
+      change(scratch.has(it.target().table().id()) ? scratch.aimed(it, path.when) : it);
+    } else if (op instanceof Op.Reset it
+        && Scratch.suits(it.table())
+        && isUnusedSoFar(it.table().id())) {
+      ops.add(scratch.reset(it, path.when));
+    } else if (op instanceof Op.Drop it && it.table().isLocal()) {
+      // The binder has seen to it that nothing reads the table again.
     } else if (op instanceof Op.Raise it) {
       effects.add(path.when);
       ops.add(
@@ -149,12 +172,26 @@ final class Body extends Symbolic {
       run(it.body());
     } else if (op instanceof Op.Reset || op instanceof Op.Drop || op instanceof Op.Reshape) {
       throw refusal(
-          op.origin(), "Each round makes or empties a table, or returns a result set of its own.");
+          op.origin(),
+          "Each round returns a result set, or makes or empties a table that lasts, has a key or holds rows of the round before.");
     } else if (!(op instanceof Op.Begin)) {
       calls += op instanceof Op.Call ? 1 : 0;
       super.step(op);
       calls -= op instanceof Op.Call ? 1 : 0;
     }
+  }
+
+  private boolean isUnusedSoFar(TableId table) {
+    return scratch.has(table)
+        || (!Effects.of(ofOneRound).tables().contains(table)
+            && ofOneRound.stream()
+                .flatMap(Op::queries)
+                .noneMatch(query -> NamedQuery.tablesOf(query).contains(table)));
+  }
+
+  @Override
+  protected Query current(Query query) {
+    return scratch.read(super.current(query), path.when, requireNonNull(current));
   }
 
   /** What reads a table is computed now, before a later statement changes that table. */
@@ -210,7 +247,11 @@ final class Body extends Symbolic {
     Query rows = current(op.rows());
     ofOneRound.add(new Op.Insert(op.table(), rows, null, op.origin()));
     countRows(Select.plain(rows, "counted"), op.origin());
-    ops.add(new Op.Insert(op.table(), forEachRound(rows, op.origin()), null, op.origin()));
+    Select all = forEachRound(rows, op.origin());
+    ops.add(
+        scratch.has(op.table().id())
+            ? scratch.insert(op, all, path.when)
+            : new Op.Insert(op.table(), all, null, op.origin()));
   }
 
   private void countRows(@Nullable Select rows, Origin origin) {

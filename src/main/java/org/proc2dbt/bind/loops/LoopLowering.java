@@ -153,7 +153,11 @@ public final class LoopLowering {
         NamedQuery.tablesOf(Select.of("holds", condition, null)), written())) {
       throw refusal("Whether the loop goes on depends on the rows that it writes.");
     }
-    body.effects.add(atStart);
+    if (!Symbolic.isPure(body.leaves()) || body.isSpoiled(body.leaves())) {
+      throw refusal(
+          "The loop may end early on what it finds in a table, so each round depends on those before it.");
+    }
+    body.effects.addAll(List.of(atStart, body.leaves()));
     body.starts.keySet().stream()
         .filter(
             each ->
@@ -175,7 +179,7 @@ public final class LoopLowering {
             .collect(Collectors.toSet());
     resolved.retainAll(needed);
     requireResolved();
-    if (dependencies(atStart).isEmpty()) {
+    if (dependencies(atStart).isEmpty() && dependencies(body.leaves()).isEmpty()) {
       throw refusal("Nothing in the loop changes its condition.");
     }
     return finish(
@@ -219,7 +223,7 @@ public final class LoopLowering {
         Select.of(
                 items.apply(Exprs.call(Fn.ADD, Type.BIGINT, round, Exprs.number(1)), next),
                 new From.Scan(layers.row, series))
-            .filtered(Exprs.and(holds.apply(next), ends));
+            .filtered(Exprs.and(List.of(Exprs.not(body.leaves()), holds.apply(next), ends)));
     series.complete(
         new Query.SetOperation(Query.SetOperation.Kind.UNION_ALL, List.of(anchor, step)));
     return series;
@@ -264,8 +268,23 @@ public final class LoopLowering {
   /** After the loop, a variable holds what the last round left in it. */
   private List<Op> finish(List<Op> ops, List<Set<Name>> keys) {
     requireResolved();
-    written().forEach(table -> requireIndependent(table, keys));
+    written().stream()
+        .filter(table -> !body.scratch.ids().contains(table))
+        .forEach(table -> requireIndependent(table, keys));
     ops.addAll(body.ops(origin));
+    for (TableId table : body.scratch.ids()) {
+      if (body.scratch.has(table)) {
+        ops.add(
+            new Op.Refused(
+                refusal(
+                        "The rows that the last round leaves in "
+                            + table
+                            + " are read after the loop.")
+                    .causes(),
+                new Effects().add(table),
+                origin));
+      }
+    }
     for (Variable variable : body.starts.keySet()) {
       Expr end = body.end(variable);
       if (variable != Variable.ROW_COUNT && resolved.containsAll(dependencies(end))) {
@@ -362,7 +381,9 @@ public final class LoopLowering {
   }
 
   private Set<TableId> written() {
-    return Effects.of(body.ofOneRound).tables();
+    Effects effects = Effects.of(body.ofOneRound);
+    body.scratch.ids().forEach(effects::add);
+    return effects.tables();
   }
 
   private Column column(Variable variable) {

@@ -200,6 +200,11 @@ record Calls(Session session) {
               "This value comes from " + id + ", which is left out.");
       session.note(
           Code.LEFT_OUT, origin.span(), "The call of " + call.procedure() + " is left out.");
+      if (call.status() != null && id.name().is("sp_getapplock")) {
+        // A build is the only run, so it is granted every lock at once.
+        return List.of(
+            caller.assign(caller.variable(call.status(), origin.span()), Exprs.number(0), origin));
+      }
       return List.of(
           caller.refuse(List.of(leftOut), StatementBinder.assigned(call, caller), origin));
     } else if (routine == null) {

@@ -1,6 +1,5 @@
 package org.proc2dbt.bind.tsql;
 
-import java.math.BigDecimal;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -120,10 +119,7 @@ record Comparisons(Frame frame, Span span) {
   }
 
   private static boolean isFlag(Expr value) {
-    BigDecimal number = Exprs.numberIn(value);
-    return value.type().is(Kind.BOOLEAN)
-        || BigDecimal.ZERO.equals(number)
-        || BigDecimal.ONE.equals(number);
+    return value.type().is(Kind.BOOLEAN) || Exprs.isNumber(value, 0) || Exprs.isNumber(value, 1);
   }
 
   private static boolean comparesAsIs(Type type, Type wanted) {

@@ -85,6 +85,12 @@ record Conversion(Frame frame, Use use, Span span, @Nullable Integer style, Stri
           use == Use.TRY_CAST ? Fn.TRY_FROM_TEXT : Fn.FROM_TEXT,
           to,
           order.equals("mdy") ? List.of(value) : List.of(value, Exprs.text(order)));
+    } else if (from.is(Kind.BINARY)
+        && from.size() <= 3
+        && to.is(Kind.INTEGER)
+        && Exprs.bare(value) instanceof Expr.Literal bytes
+        && bytes.value() instanceof String hex) {
+      return Exprs.number(Integer.parseInt("0" + hex, 16));
     } else if (to.isNumber() || to.is(Kind.BOOLEAN)) {
       return toNumber(
           from.is(Kind.DATETIME) || from.is(Kind.SMALLDATETIME) ? days(value, to) : value, to);
@@ -202,10 +208,10 @@ record Conversion(Frame frame, Use use, Span span, @Nullable Integer style, Stri
     boolean fits =
         from.isWhole() && to.isWhole()
             ? from.size() <= to.size()
-            : !from.isFloating()
+            : (!from.isFloating()
                 && (to.isWhole()
-                    ? digits < to.size() && !to.is(Kind.TINYINT)
-                    : digits <= to.wholeDigits());
+                    ? (digits < to.size() && !to.is(Kind.TINYINT))
+                    : digits <= to.wholeDigits()));
     if (fits || isCount(value, to)) {
       return use == Use.OPERAND && !rounds && !cutsFraction
           ? Exprs.retyped(value, to)

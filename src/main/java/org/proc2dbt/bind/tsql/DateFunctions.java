@@ -1,6 +1,5 @@
 package org.proc2dbt.bind.tsql;
 
-import java.math.BigDecimal;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -252,7 +251,7 @@ final class DateFunctions {
     Expr moment = Exprs.settled(date(call), type);
     for (int at = 3; at < call.size(); at++) {
       moment =
-          BigDecimal.ZERO.equals(Exprs.numberIn(call.whole(at)))
+          Exprs.isNumber(call.whole(at), 0)
               ? moment
               : Moments.plus(units.get(at - 3), call.whole(at), moment);
     }

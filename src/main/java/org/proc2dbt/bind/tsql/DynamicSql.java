@@ -133,7 +133,11 @@ final class DynamicSql {
         || values.isEmpty()
         || values.size() > MOST_TABLES) {
       throw refusal(
-          "Part of the statement, other than a value or the name of one of a few known tables, is only known at run time.");
+          text.leadingUpTo(hole).isEmpty()
+              ? "The text of the statement is only known at run time."
+              : "What follows `"
+                  + text.leadingUpTo(hole)
+                  + "` is only known at run time, and is neither a value nor the name of one of a few known tables.");
     }
     return oneOf(text, text.pieces().get(hole.index()), values, hole);
   }

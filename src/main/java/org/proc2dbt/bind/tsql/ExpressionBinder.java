@@ -338,6 +338,12 @@ record ExpressionBinder(Frame frame, Scope scope) {
     Query.Item item = list.items().get(0);
     List<Expr> values =
         collated(List.of(syntax.operand()), List.of(bind(syntax.operand()), item.value()));
+    Type unknown = values.get(0).type();
+    if (unknown.isUnknown() && unknown.openTable() != null && values.get(1).type().isText()) {
+      // The list takes the column's type. A warehouse does not convert it by itself.
+
+      values = List.of(values.get(0), Exprs.call(Fn.STORED_AS, unknown, values.get(1)));
+    }
     List<Expr> keys =
         new Comparisons(frame, syntax.span()).keys(values, Comparisons.isOrdering(comparison));
     if (Trees.any(keys.get(0), each -> Exprs.isCall(each, Fn.AS_TYPE_OF))

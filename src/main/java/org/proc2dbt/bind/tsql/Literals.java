@@ -7,6 +7,7 @@ import java.math.RoundingMode;
 import java.time.DateTimeException;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
+import java.time.temporal.ChronoField;
 import java.util.Locale;
 import java.util.function.IntFunction;
 import java.util.regex.Matcher;
@@ -92,7 +93,7 @@ final class Literals {
     } else if (value instanceof LocalDate date) {
       result = fromMoment(date.atStartOfDay(), to);
     } else if (value instanceof LocalDateTime moment
-        && (!from.is(Kind.DATETIME) || moment.getNano() % 10_000_000 == 0)) {
+        && (!from.is(Kind.DATETIME) || moment.get(ChronoField.NANO_OF_SECOND) % 10_000_000 == 0)) {
       result = fromMoment(moment, to);
     }
     return result == null ? null : new Literal(result, to);
@@ -187,12 +188,16 @@ final class Literals {
     // Warehouses keep microseconds, so a seventh digit is dropped.
     long step = (long) Math.pow(10, 9 - Math.min(6, to.scale()));
     LocalDateTime rounded =
-        second.plusNanos((moment.getNano() + (to.scale() > 6 ? 0 : step / 2)) / step * step);
+        second.plusNanos(
+            (moment.get(ChronoField.NANO_OF_SECOND) + (to.scale() > 6 ? 0 : step / 2))
+                / step
+                * step);
     LocalDateTime result =
         switch (to.kind()) {
           case DATETIME ->
               second.plusNanos(
-                  Math.round(Math.round(moment.getNano() * 3e-7) * 10 / 3.0) * 1_000_000);
+                  Math.round(Math.round(moment.get(ChronoField.NANO_OF_SECOND) * 3e-7) * 10 / 3.0)
+                      * 1_000_000);
           case SMALLDATETIME -> moment.plusNanos(30_001_000_000L).withSecond(0).withNano(0);
           case DATE -> moment;
           default -> rounded.getYear() > 9999 ? rounded.minusNanos(step) : rounded;

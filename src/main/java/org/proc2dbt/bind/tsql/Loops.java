@@ -152,7 +152,9 @@ record Loops(StatementBinder statements) {
     } catch (Refusal refusal) {
       return List.of(
           frame.refuse(
-              refusal.causes(),
+              Stream.concat(Effects.refusalsIn(body), refusal.causes().stream())
+                  .distinct()
+                  .toList(),
               Effects.mayLeave(body) ? Effects.unknown().add(effects) : effects,
               origin));
     }

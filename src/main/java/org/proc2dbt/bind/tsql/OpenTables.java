@@ -1,6 +1,7 @@
 package org.proc2dbt.bind.tsql;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElseGet;
 
 import java.util.ArrayList;
 import java.util.Collections;
@@ -82,6 +83,12 @@ final class OpenTables {
                 ? one
                 : other);
     return column(table, name);
+  }
+
+  List<Column> require(Table table, List<Name> names, Span span) {
+    return names.stream()
+        .map(name -> requireNonNullElseGet(table.column(name), () -> learn(table.id(), name, span)))
+        .toList();
   }
 
   void hint(Type unknown, Type hint) {

@@ -208,6 +208,12 @@ record SqlText(List<Expr> pieces) {
     return null;
   }
 
+  /** The last words before a hole, by which a reader finds it. */
+  String leadingUpTo(NameHole hole) {
+    String words = textAt(hole.index() - 1).replaceAll("\\s+", " ").strip();
+    return words.substring(Math.max(0, words.length() - 50));
+  }
+
   /** The text with this hole filled wherever it stands outside a string. */
   SqlText naming(Expr hole, String value) {
     List<Within> contexts = contexts();

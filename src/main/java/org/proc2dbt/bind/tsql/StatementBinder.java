@@ -118,7 +118,11 @@ final class StatementBinder {
       ops.add(refuse(statement, refusal.causes(), origin));
     } finally {
       session.prelude = outerPrelude;
-      if (!(statement instanceof Statement.Print)) {
+      boolean readiesFetch =
+          statement instanceof Statement.Declare && last instanceof Statement.CursorAction;
+      if (readiesFetch) {
+        previous = last;
+      } else if (!(statement instanceof Statement.Print)) {
         beforePrevious = last;
         previous = statement;
       }

@@ -20,12 +20,16 @@ import org.proc2dbt.catalog.Catalog;
 import org.proc2dbt.catalog.Routine;
 import org.proc2dbt.catalog.TableDefinition;
 import org.proc2dbt.settings.Settings;
+import org.proc2dbt.source.Name;
+import org.proc2dbt.source.Refusal;
 import org.proc2dbt.source.Workers;
+import org.proc2dbt.sql.Column;
 import org.proc2dbt.sql.NamedQuery;
 import org.proc2dbt.sql.Query;
 import org.proc2dbt.sql.Table;
 import org.proc2dbt.sql.TableId;
 import org.proc2dbt.syntax.Statement;
+import org.proc2dbt.syntax.TableElement;
 import org.proc2dbt.syntax.TableSource;
 import org.proc2dbt.syntax.Walk;
 
@@ -43,7 +47,40 @@ public final class TSqlBinder implements Binder {
     this.catalog = catalog;
     this.estate = settings.estate();
     openTables = new OpenTables(estate.binaryCollation());
+    learnReferencedColumns();
     learnUndefinedTables();
+  }
+
+  /** A foreign key names a column of its parent, and shows that column's type. */
+  private void learnReferencedColumns() {
+    for (TableDefinition child : catalog.tables()) {
+      for (TableElement.ForeignKey link : child.all(TableElement.ForeignKey.class)) {
+        TableId parent = catalog.resolve(link.parent(), child.place());
+        if (!catalog.hasTable(parent) && link.parentColumns().size() == link.columns().size()) {
+          for (int at = 0; at < link.columns().size(); at++) {
+            Column column =
+                openTables.learn(parent, link.parentColumns().get(at), link.parent().span());
+            Column own = columnOf(child, link.columns().get(at));
+            if (own != null) {
+              openTables.hint(column.type(), own.type());
+            }
+          }
+        }
+      }
+    }
+    openTables.nextRound();
+  }
+
+  private @Nullable Column columnOf(TableDefinition definition, Name name) {
+    try {
+      return new TableBinder(new Session(this, Set.of()), definition, Map.of())
+          .bind()
+          .table()
+          .column(name);
+    } catch (Refusal refusal) {
+      // It is reported where the table is used.
+      return null;
+    }
   }
 
   /**

@@ -185,8 +185,7 @@ final class TableBinder {
                   .findFirst()
                   .orElse(List.of());
     }
-    if (referenced.size() != link.columns().size()
-        || !(parent.equals(child.id()) || session.catalog.hasTable(parent))) {
+    if (referenced.size() != link.columns().size()) {
       throw new Refusal(
           Code.MISSING_DDL,
           link.parent().span(),
@@ -199,7 +198,10 @@ final class TableBinder {
     return new Table.Link(
         table,
         link.columns(),
-        () -> session.shape(parent, link.parent().span()).table(),
+        () ->
+            parent.equals(child.id()) || session.catalog.hasTable(parent)
+                ? session.shape(parent, link.parent().span()).table()
+                : session.binder.undefinedTable(parent),
         referenced,
         !child.untrusted().contains(link));
   }

@@ -4,20 +4,29 @@ import static java.util.Objects.requireNonNullElse;
 
 import java.util.ArrayList;
 import java.util.HexFormat;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.BiFunction;
+import org.proc2dbt.parse.tsql.TSqlReader;
 import org.proc2dbt.source.Code;
 import org.proc2dbt.source.Name;
 import org.proc2dbt.source.Refusal;
+import org.proc2dbt.source.SourceFile;
+import org.proc2dbt.source.Span;
 import org.proc2dbt.sql.Expr;
 import org.proc2dbt.sql.Exprs;
 import org.proc2dbt.sql.Fn;
+import org.proc2dbt.sql.From;
 import org.proc2dbt.sql.Query;
 import org.proc2dbt.sql.Select;
+import org.proc2dbt.sql.Table;
 import org.proc2dbt.sql.TableId;
 import org.proc2dbt.sql.TextKeys;
 import org.proc2dbt.sql.Type;
 import org.proc2dbt.syntax.Expression;
+import org.proc2dbt.syntax.QuerySyntax;
+import org.proc2dbt.syntax.Statement;
 import org.proc2dbt.syntax.TableSource;
 
 /** Functions that stand in a FROM clause. */
@@ -61,7 +70,39 @@ record TableFunctions(ExpressionBinder binder) {
     Session session = call.frame().session;
     session.note(
         Code.OUTSIDE_SOURCE, call.span(), "Load the result of this OPENQUERY into " + id + ".");
-    return Select.all(session.shape(id, call.span()).table());
+    Table table = session.shape(id, call.span()).table();
+    List<Name> names =
+        session.catalog.hasTable(id) ? List.of() : columnsOf(query.text(), call.span());
+    From.Scan scan = From.Scan.of(table);
+    return names.isEmpty()
+        ? Select.all(table)
+        : Select.of(
+            scan.alias().items(session.binder.openTables.require(table, names, call.span())), scan);
+  }
+
+  /**
+   * The names in another server's select list. None, unless it reads as T-SQL and names each
+   * column.
+   */
+  private static List<Name> columnsOf(String sql, Span span) {
+    List<Statement> statements = TSqlReader.read(SourceFile.embedded(sql, span)).statements();
+    QuerySyntax.Select select =
+        statements.size() == 1 && statements.get(0) instanceof Statement.Select only
+            ? only.query().firstSelect()
+            : null;
+    if (select == null) {
+      return List.of();
+    }
+    Set<Name> names = new LinkedHashSet<>();
+    for (QuerySyntax.Item item : select.items()) {
+      if (item instanceof QuerySyntax.Value value && value.alias() != null) {
+        names.add(value.alias());
+      } else if (item instanceof QuerySyntax.Value value
+          && value.value() instanceof Expression.Reference column) {
+        names.add(column.name().last());
+      }
+    }
+    return names.size() == select.items().size() ? List.copyOf(names) : List.of();
   }
 
   private static Query json(Arguments call, List<TableSource.ShapeColumn> shape) {

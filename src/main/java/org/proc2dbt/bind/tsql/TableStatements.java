@@ -40,11 +40,15 @@ record TableStatements(Frame frame) {
       return selectInto(statement.table(), statement.query(), origin);
     }
     TableId id = frame.newTable(statement.table());
-    return List.of(
-        new Op.Reset(
-            define(TableDefinition.of(id, statement.elements(), frame.place, origin), Map.of())
-                .table(),
-            origin));
+    Table table =
+        define(TableDefinition.of(id, statement.elements(), frame.place, origin), Map.of()).table();
+    if (frame.roundEnds != null && id.name().text().startsWith("@")) {
+      throw new Refusal(
+          Code.LOOP,
+          origin.span(),
+          "A table variable that a loop declares keeps its rows from round to round.");
+    }
+    return List.of(new Op.Reset(table, origin));
   }
 
   private Shape define(TableDefinition definition, Map<Name, Type> inferred) {

@@ -2,7 +2,6 @@ package org.proc2dbt.bind.tsql;
 
 import static java.util.Objects.requireNonNull;
 
-import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -150,8 +149,7 @@ record Unknowns(Frame frame, Span span) {
     }
     refuseByPosition(Stream.of(from, to), span);
     if (to.isUnknown()) {
-      if (how.use() != Use.COLUMN
-          || (to.openTable() == null && BigDecimal.ZERO.equals(Exprs.numberIn(value)))) {
+      if (how.use() != Use.COLUMN || (to.openTable() == null && Exprs.isNumber(value, 0))) {
         return Exprs.retyped(value, to);
       } else if (to.openTable() == null) {
         throw dependsOnDdl("How this value is stored in " + how.subject(), Exprs.nullOf(to));

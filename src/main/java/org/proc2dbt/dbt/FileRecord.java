@@ -20,12 +20,12 @@ import org.proc2dbt.source.UsageException;
  * What the last conversion wrote: each file's hash, and for each table that keeps state the model
  * that holds it. It is how a later conversion tells its own files from a person's.
  */
-record Record(Map<String, String> files, Map<String, String> state) {
+record FileRecord(Map<String, String> files, Map<String, String> state) {
   static final String PATH = "migration/generated.json";
   private static final int FORMAT = 1;
 
-  static Record read(Path project) throws IOException {
-    Record record = new Record(new TreeMap<>(), new TreeMap<>());
+  static FileRecord read(Path project) throws IOException {
+    FileRecord record = new FileRecord(new TreeMap<>(), new TreeMap<>());
     Path file = project.resolve(PATH);
     if (!Files.exists(file)) {
       return record;

@@ -1,0 +1,77 @@
+package org.proc2dbt;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.proc2dbt.bind.tsql.Functions;
+import org.proc2dbt.settings.SettingsFile;
+import org.proc2dbt.source.Code;
+
+/** The reference pages are printed from the code. Run with {@code -Dupdate} to write them anew. */
+class DocsTest {
+  private static void assertPage(String name, String text) throws IOException {
+    Path page = Path.of("docs", name);
+    if (System.getProperty("update") != null) {
+      Files.writeString(page, text);
+    }
+    assertEquals(text, Files.readString(page), "Run mvn test -Dtest=DocsTest -Dupdate");
+  }
+
+  @Test
+  void codes() throws IOException {
+    StringBuilder page =
+        new StringBuilder(
+            "# Codes\n\n`proc2dbt explain CODE` prints the same text. Only an error leaves work for a person.\n");
+    for (Code.Severity severity : Code.Severity.values()) {
+      page.append("\n## Severity: ").append(severity.id()).append("\n\n");
+      Stream.of(Code.values())
+          .filter(code -> code.severity() == severity)
+          .forEach(
+              code ->
+                  page.append(
+                          ("- `" + code.id() + "`: " + code.meaning() + " " + code.remedy())
+                              .strip())
+                      .append('\n'));
+    }
+    assertPage("codes.md", page.toString());
+  }
+
+  @Test
+  void functions() throws IOException {
+    Map<String, String> groups =
+        Functions.all().stream()
+            .sorted(Comparator.comparing(Functions.Definition::name))
+            .collect(
+                Collectors.groupingBy(
+                    Functions.Definition::group,
+                    TreeMap::new,
+                    Collectors.mapping(
+                        each -> "`" + each.name().toUpperCase(Locale.ROOT) + "`",
+                        Collectors.joining(", "))));
+    StringBuilder page =
+        new StringBuilder(
+            "# T-SQL functions\n\nEach of these gives SQL Server's result, or refuses the call and says which argument is the cause. So do `CAST`, `CONVERT` and their `TRY_` forms. Any other built-in function is refused.\n\n| Group | Functions |\n|---|---|\n");
+    groups.forEach(
+        (group, names) ->
+            page.append("| ").append(group).append(" | ").append(names).append(" |\n"));
+    assertPage("functions.md", page.toString());
+  }
+
+  @Test
+  void everySettingIsDocumented() throws IOException {
+    String page = Files.readString(Path.of("docs/usage.md"));
+    assertEquals(
+        List.of(),
+        SettingsFile.KEYS.stream().filter(key -> !page.contains("| `" + key + "` |")).toList());
+  }
+}

@@ -1,0 +1,111 @@
+package org.proc2dbt;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.proc2dbt.testing.Migration;
+
+/** Many procedures in one project, and the settings that order and name them. */
+class EstateTest {
+  private static final String TWO_WRITERS =
+      """
+      CREATE TABLE total (n int)
+      GO
+      CREATE PROC doubles AS UPDATE total SET n = n * 2
+      GO
+      CREATE PROC adds AS INSERT total VALUES (1)
+      """;
+
+  @Test
+  void severalWritersNeedAnOrderAndThenFollowIt(@TempDir Path folder) {
+    Migration migration = new Migration(folder).source(TWO_WRITERS);
+    Migration.Result unordered = migration.convert();
+    assertEquals(1, unordered.exit());
+    assertEquals("partial", migration.status("dbo.adds"));
+    assertTrue((unordered.out() + unordered.err()).contains("run_order:"));
+
+    assertEquals(0, migration.settings("run_order: [doubles, dbo.Adds]").convert().exit());
+    migration
+        .createSources()
+        .load("dbo.total", "(5)")
+        .build()
+        .build()
+        .assertRows("dbo.total", "20", "2", "1");
+  }
+
+  @Test
+  void readersFollowWritersThroughSynonymsControlRowsAndLogs(@TempDir Path folder) {
+    Migration migration =
+        new Migration(folder)
+            .settings(
+                "database: dw\nsnake_case: true\nschemas: {raw: landing}\nmaterializations: {dbo.Report: view}\nskip: [dbo.unused]")
+            .source(
+                """
+                CREATE TABLE raw.Feed (FeedId int) CREATE TABLE a (n int) CREATE TABLE b (n int) CREATE TABLE Report (n int)
+                CREATE TABLE marks (job varchar(5) PRIMARY KEY, mark int) CREATE TABLE etl_log (what varchar(9), n int)
+                CREATE SYNONYM feed FOR dw.raw.Feed
+                GO
+                CREATE PROC a_report AS DELETE Report INSERT Report SELECT n FROM a UNION ALL SELECT n FROM dw.dbo.b
+                GO
+                CREATE PROC load_a AS SELECT 1 AS superseded
+                GO
+                ALTER PROC load_a AS
+                INSERT a SELECT FeedId FROM feed WHERE FeedId > (SELECT mark FROM marks WHERE job = 'a')
+                INSERT etl_log VALUES ('a', @@ROWCOUNT)
+                UPDATE marks SET mark = (SELECT MAX(FeedId) FROM feed) WHERE job = 'a'
+                GO
+                CREATE PROC load_b AS
+                INSERT b SELECT -FeedId FROM raw.Feed WHERE FeedId > (SELECT mark FROM marks WHERE job = 'b')
+                UPDATE marks SET mark = (SELECT MAX(FeedId) FROM feed) WHERE job = 'b'
+                GO
+                CREATE PROC unused AS EXEC nowhere
+                """);
+    Migration.Result result = migration.convert();
+
+    assertEquals(0, result.exit(), result.err());
+    assertTrue(migration.report().findValuesAsText("status").contains("superseded"));
+    assertTrue(migration.codes("dbo.load_a").contains("left-out"));
+    assertTrue(migration.model("stg_raw__feed").contains("feed_id"));
+    migration
+        .createSources()
+        .load("landing.Feed", "(1), (2)")
+        .load("dbo.marks", "('a', 0), ('b', 1), ('c', 9)")
+        .build();
+    migration.load("landing.Feed", "(1), (2), (3)").build();
+    migration
+        .assertRows("dbo.Report", "1", "2", "3", "-2", "-3")
+        .assertRows("dbo.marks", "a|3", "b|3", "c|9");
+    assertEquals(
+        List.of("VIEW"),
+        migration.sql(
+            "select table_type from information_schema.tables where table_name ilike 'report'"));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+      run_ordre: [adds] | Did you mean run_order?
+      run_order: [addz] | Did you mean
+      log_tables: [totl] | Did you mean
+      collation: exact | binary
+      run_order: [adds | not valid YAML
+      """)
+  void badSettingsStopBeforeAnythingIsWritten(String yaml, String message, @TempDir Path folder) {
+    Migration migration = new Migration(folder).source(TWO_WRITERS).settings(yaml);
+    Migration.Result result = migration.convert();
+
+    assertEquals(2, result.exit());
+    assertTrue(result.err().contains(message), result.err());
+    assertFalse(Files.exists(migration.project()));
+  }
+}

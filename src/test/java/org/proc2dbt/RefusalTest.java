@@ -1,0 +1,98 @@
+package org.proc2dbt;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.proc2dbt.testing.Migration;
+
+/**
+ * What cannot be converted is named by code and line, and costs only the tables that it touches.
+ */
+class RefusalTest {
+  private static final String TABLES =
+      "CREATE TABLE src (id int, v varchar(50)) CREATE TABLE t (id int, v varchar(50)) CREATE TABLE other (id int)\nGO\n";
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+          """
+          unsupported-function | INSERT t SELECT id, SOUNDEX(v) FROM src
+          unsupported-query | INSERT t SELECT 1, (SELECT id FROM src FOR JSON AUTO)
+          unsupported-query | INSERT t SELECT ROW_NUMBER() OVER (ORDER BY NEWID()), v FROM src
+          invalid-sql | INSERT t SELECT id, nope FROM src
+          server-state | INSERT t SELECT 1, name FROM sys.databases
+          outside-input | BULK INSERT t FROM 'rows.csv'
+          missing-ddl | INSERT t SELECT a / b, 'x' FROM undefined
+          missing-ddl | INSERT t SELECT a, 'x' FROM undefined u CROSS JOIN unknown k
+          dynamic-sql | DECLARE @s varchar(50) = (SELECT MAX(v) FROM src) EXEC (@s)
+          unknown-procedure | EXEC dbo.elsewhere
+          loop | WHILE (SELECT SUM(id) FROM t) < 100 UPDATE t SET id = id * 2
+          loop | DECLARE @i int = 0 WHILE @i < 3 BEGIN DECLARE @v TABLE (n int) INSERT @v VALUES (1) INSERT t SELECT n, '' FROM @v SET @i += 1 END
+          loop | DECLARE @i int = 0 CREATE TABLE #v (n int) WHILE @i < 3 BEGIN IF @i = 1 TRUNCATE TABLE #v INSERT #v VALUES (1) INSERT t SELECT n, '' FROM #v SET @i += 1 END
+          loop | DECLARE @i int = 0 CREATE TABLE #v (n int) WHILE @i < 3 BEGIN INSERT t SELECT n, '' FROM #v TRUNCATE TABLE #v INSERT #v VALUES (1) SET @i += 1 END
+          loop | DECLARE @i int = 0 CREATE TABLE #v (n int) WHILE @i < 3 BEGIN TRUNCATE TABLE #v INSERT #v VALUES (@i) SET @i += 1 END INSERT t SELECT n, '' FROM #v
+          loop | DECLARE @i int = 0 WHILE @i < 3 BEGIN IF EXISTS (SELECT 1 FROM src WHERE id = @i) BREAK INSERT t VALUES (@i, '') SET @i += 1 END
+          error-handler | BEGIN TRY INSERT t SELECT 1 / id, v FROM src END TRY BEGIN CATCH INSERT t VALUES (0, '') END CATCH
+          """)
+  void namesTheCauseAndItsLine(String code, String statement, @TempDir Path folder) {
+    Migration migration = new Migration(folder).source(TABLES + "CREATE PROC p AS\n" + statement);
+    Migration.Result result = migration.convert();
+
+    assertEquals(1, result.exit(), result.out());
+    assertEquals("manual", migration.status("dbo.p"));
+    assertTrue(result.err().matches("(?s).*source.sql:4:\\d+: " + code + ":.*"), result.err());
+    assertTrue(Migration.run("explain", code).out().startsWith(code + " (error)"));
+  }
+
+  @Test
+  void otherTablesBuildAndReadersOfTheRefusedOneDoNot(@TempDir Path folder) {
+    Migration migration =
+        new Migration(folder)
+            .source(
+                TABLES
+                    + """
+                CREATE PROC p AS
+                TRUNCATE TABLE t INSERT t SELECT id, SOUNDEX(v) + '{{ x }} */' FROM src
+                TRUNCATE TABLE other INSERT other SELECT id FROM src
+                GO
+                CREATE PROC reader AS SELECT id FROM t
+                """);
+
+    assertEquals(1, migration.convert().exit());
+    assertEquals("partial", migration.status("dbo.p"));
+    assertEquals(List.of("upstream-refused"), migration.codes("dbo.reader"));
+    assertTrue(migration.model("t").contains("SOUNDEX(v)"));
+    migration.createSources().load("dbo.src", "(4)");
+    assertEquals(Map.of(), migration.dbt("build"));
+    migration.assertRows("dbo.other", "4");
+    assertEquals(
+        List.of("other"),
+        migration.sql(
+            "select table_name from information_schema.tables where table_name in ('t', 'reader', 'other')"));
+  }
+
+  @Test
+  void syntaxErrorCostsOneProcedure(@TempDir Path folder) {
+    Migration migration =
+        new Migration(folder)
+            .source(
+                TABLES
+                    + "CREATE PROC bad AS\nSELECT id FROM src WHERE id = 1 INTO #x\nGO\nCREATE PROC good AS SELECT id FROM src");
+    Migration.Result result = migration.convert();
+
+    assertEquals(
+        List.of("unparsed", "converted"),
+        List.of(migration.status("dbo.bad"), migration.status("dbo.good")));
+    assertTrue(result.err().contains("source.sql:4:33: syntax-error"), result.err());
+    assertTrue(result.err().contains("WHERE id = 1 INTO #x"), result.err());
+  }
+}
