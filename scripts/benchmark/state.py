@@ -102,11 +102,13 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--only", default="", help="only shapes whose name holds this")
     options = parser.parse_args()
-    print("| Shape | DML | Models | Ratio |\n|---|---|---|---|")
+    print("| Shape | DML | Models | Models on 100 rows | Ratio, net | Ratio, gross |\n|---|---|---|---|---|---|")
     for shape in (shape for shape in SHAPES if options.only in shape.name):
-        with tempfile.TemporaryDirectory() as folder:
-            dml, models = measure(shape, options.rows, options.rounds, Path(folder))
-        print(f"| {shape.name} | {dml:.2f} s | {models:.2f} s | {models / dml:.1f} |", flush=True)
+        with tempfile.TemporaryDirectory() as large, tempfile.TemporaryDirectory() as small:
+            dml, models = measure(shape, options.rows, options.rounds, Path(large))
+            _, fixed = measure(shape, 100, options.rounds, Path(small))
+        times = f"{dml:.2f} s | {models:.2f} s | {fixed:.2f} s"
+        print(f"| {shape.name} | {times} | {(models - fixed) / dml:.1f} | {models / dml:.1f} |", flush=True)
 
 
 if __name__ == "__main__":

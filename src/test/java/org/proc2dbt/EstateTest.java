@@ -89,6 +89,24 @@ class EstateTest {
             "select table_type from information_schema.tables where table_name ilike 'report'"));
   }
 
+  @Test
+  void windowThatStartsAtTheTablesOwnLastRowIsReloaded(@TempDir Path folder) {
+    Migration migration =
+        Migration.of(
+            folder,
+            """
+        CREATE TABLE t (id int PRIMARY KEY, day int) CREATE TABLE feed (id int, day int)
+        GO
+        CREATE PROC p AS
+        DECLARE @from int = (SELECT MAX(day) FROM t)
+        DELETE t WHERE day >= @from
+        INSERT t SELECT id, day FROM feed f WHERE NOT EXISTS (SELECT 1 FROM t WHERE t.id = f.id)
+        """);
+
+    migration.load("dbo.t", "(1, 1), (2, 2)").load("dbo.feed", "(1, 9), (3, 2), (4, 3)").build();
+    migration.load("dbo.feed", "(3, 9), (5, 3)").build().assertRows("dbo.t", "1|1", "3|2", "5|3");
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',

@@ -21,7 +21,7 @@ class ProceduralTest {
   private static final String SHARED =
       """
       CREATE TABLE sale (id int PRIMARY KEY, shop varchar(5), month int, amount int)
-      CREATE TABLE rate_eur (n int) CREATE TABLE rate_usd (n int)
+      CREATE TABLE rate_eur (n int) CREATE TABLE rate_usd (n int) CREATE TABLE work (n int)
       GO
       CREATE FUNCTION dbo.band (@n int) RETURNS varchar(5) AS BEGIN
         IF @n IS NULL RETURN 'none'
@@ -73,6 +73,25 @@ class ProceduralTest {
             END
             SELECT * FROM #out""",
             "1|1|1,1|2|2,2|1|NULL,2|2|2"),
+        new Case(
+            "work_table_keeps_the_last_round",
+            """
+            AS DECLARE @m int = 1; CREATE TABLE #out (total int)
+            WHILE @m <= 2 BEGIN
+              TRUNCATE TABLE work
+              INSERT work SELECT amount FROM sale WHERE month = @m
+              INSERT #out SELECT SUM(n) FROM work
+              SET @m += 1
+            END
+            SELECT 'out', total FROM #out UNION ALL SELECT 'work', n FROM work""",
+            "out|30,out|35,work|30,work|5"),
+        new Case(
+            "no_round_leaves_the_table_alone",
+            """
+            AS DECLARE @m int = (SELECT COUNT(*) FROM sale); SELECT 7 AS n INTO #t
+            WHILE @m <= 2 BEGIN TRUNCATE TABLE #t; INSERT #t VALUES (@m); SET @m += 1 END
+            SELECT n FROM #t""",
+            "7"),
         new Case(
             "break_in_the_middle",
             """

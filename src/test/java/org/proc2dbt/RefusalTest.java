@@ -39,7 +39,6 @@ class RefusalTest {
           loop | DECLARE @i int = 0 WHILE @i < 3 BEGIN DECLARE @v TABLE (n int) INSERT @v VALUES (1) INSERT t SELECT n, '' FROM @v SET @i += 1 END
           loop | DECLARE @i int = 0 CREATE TABLE #v (n int) WHILE @i < 3 BEGIN IF @i = 1 TRUNCATE TABLE #v INSERT #v VALUES (1) INSERT t SELECT n, '' FROM #v SET @i += 1 END
           loop | DECLARE @i int = 0 CREATE TABLE #v (n int) WHILE @i < 3 BEGIN INSERT t SELECT n, '' FROM #v TRUNCATE TABLE #v INSERT #v VALUES (1) SET @i += 1 END
-          loop | DECLARE @i int = 0 CREATE TABLE #v (n int) WHILE @i < 3 BEGIN TRUNCATE TABLE #v INSERT #v VALUES (@i) SET @i += 1 END INSERT t SELECT n, '' FROM #v
           loop | DECLARE @i int = 0 WHILE @i < 3 BEGIN IF EXISTS (SELECT 1 FROM src WHERE id = @i) BREAK INSERT t VALUES (@i, '') SET @i += 1 END
           error-handler | BEGIN TRY INSERT t SELECT 1 / id, v FROM src END TRY BEGIN CATCH INSERT t VALUES (0, '') END CATCH
           """)

@@ -4,16 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
-import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -103,13 +100,13 @@ final class Changes {
     From from = reader.reading(aim.alias(), target.relation()).from(op.from(), false);
     reader.from(target, false);
     Expr where = reader.expr(op.where());
-    List<Arm> arms = op.arms().stream().map(arm -> mapped(arm, reader::expr)).toList();
+    List<Arm> arms = op.arms().stream().map(arm -> Arms.mapped(arm, reader::expr)).toList();
     List<Item> extras =
-        op.capture() == null ? List.of() : mapped(op.capture().extras(), reader::expr);
+        op.capture() == null ? List.of() : Arms.mapped(op.capture().extras(), reader::expr);
     List<Expr> used = new ArrayList<>(extras.stream().map(Item::value).toList());
     arms.forEach(
         arm ->
-            mapped(
+            Arms.mapped(
                 arm,
                 each -> {
                   used.add(each);
@@ -120,7 +117,7 @@ final class Changes {
     // An arm's own condition may fail on the nulls of a row that has no match.
     List<Arm> lifted =
         arms.stream()
-            .map(arm -> mapped(arm, attached.lift()))
+            .map(arm -> Arms.mapped(arm, attached.lift()))
             .map(
                 arm ->
                     new Arm(
@@ -160,20 +157,8 @@ final class Changes {
             rows,
             target,
             lifted,
-            mapped(extras, attached.lift()),
+            Arms.mapped(extras, attached.lift()),
             arms.stream().allMatch(Arm::needsMatch) ? identifying : List.of()));
-  }
-
-  private static Arm mapped(Arm arm, UnaryOperator<Expr> rewrite) {
-    return new Arm(
-        arm.needsMatch(),
-        rewrite.apply(arm.when()),
-        arm.deletes(),
-        mapped(arm.assignments(), rewrite));
-  }
-
-  private static List<Item> mapped(List<Item> items, UnaryOperator<Expr> rewrite) {
-    return items.stream().map(item -> item.with(rewrite.apply(item.value()))).toList();
   }
 
   /** The rows that a common table shows, with the values that its windows compute. */
@@ -262,7 +247,7 @@ final class Changes {
       Expr before = decided.lift.apply(target.ref(column.name()));
       items.add(
           updated.contains(column.name())
-              ? assigned(column.name(), before, arms)
+              ? Arms.assigned(column.name(), before, arms)
               : new Item(column.name(), before));
     }
     boolean keepsHistory = old.history != null && !deletes;
@@ -279,7 +264,7 @@ final class Changes {
     if (marker != null) {
       items.add(new Item(marker, touched));
     }
-    Expr deleting = firstApplying(arms, arm -> Exprs.truth(arm.deletes()), Exprs.FALSE);
+    Expr deleting = Arms.firstApplying(arms, arm -> Exprs.truth(arm.deletes()), Exprs.FALSE);
     Step rows =
         op.capture() == null
             ? statement(decided.rows.withItems(items).filtered(Exprs.unless(deleting)))
@@ -388,58 +373,9 @@ final class Changes {
                         arms.get(at).needsMatch(),
                         found.ref(flags.get(at)),
                         arms.get(at).deletes(),
-                        mapped(arms.get(at).assignments(), lift)))
+                        Arms.mapped(arms.get(at).assignments(), lift)))
             .toList();
-    return new Decided(Select.of(List.of(), found), flagged, mapped(extras, lift), lift);
-  }
-
-  private static Item assigned(Name column, Expr before, List<Arm> arms) {
-    Function<Arm, Optional<Item>> assignment =
-        arm -> arm.assignments().stream().filter(item -> item.name().equals(column)).findFirst();
-    Expr value =
-        firstApplying(arms, arm -> assignment.apply(arm).map(Item::value).orElse(before), before);
-    // Beside the old value, a literal needs no cast.
-    Expr plain =
-        value instanceof Expr.Case choice
-            ? Exprs.bare(
-                choice.mapResults(
-                    choice.type(),
-                    result ->
-                        result instanceof Expr.Cast cast
-                                && cast.operand() instanceof Expr.Literal literal
-                                && literal.type().equals(cast.type())
-                            ? literal
-                            : result))
-            : value;
-    return new Item(
-        column,
-        Exprs.isSettled(plain) ? plain : value,
-        arms.stream()
-            .flatMap(arm -> assignment.apply(arm).stream())
-            .flatMap(item -> item.comments().stream())
-            .toList());
-  }
-
-  /** An arm that gives the fallback only matters when it hides a later arm for the same rows. */
-  private static Expr firstApplying(List<Arm> arms, Function<Arm, Expr> result, Expr fallback) {
-    List<Expr.When> whens = new ArrayList<>();
-    for (int at = 0; at < arms.size(); at++) {
-      Arm arm = arms.get(at);
-      if (arms.subList(at, arms.size()).stream()
-          .anyMatch(
-              later ->
-                  later.needsMatch() == arm.needsMatch()
-                      && !result.apply(later).equals(fallback))) {
-        whens.add(new Expr.When(arm.when(), result.apply(arm)));
-      }
-    }
-    Type type =
-        whens.stream()
-            .map(when -> when.result().type())
-            .filter(each -> each.isText() && each.size() > fallback.type().size())
-            .max(Comparator.comparing(Type::size))
-            .orElse(fallback.type());
-    return Exprs.bare(Exprs.choose(whens, fallback, type));
+    return new Decided(Select.of(List.of(), found), flagged, Arms.mapped(extras, lift), lift);
   }
 
   /** Old and new values come from one step, so that the table and its OUTPUT cannot disagree. */
@@ -448,7 +384,7 @@ final class Changes {
     items.add(
         new Item(
             Capture.ACTION,
-            firstApplying(
+            Arms.firstApplying(
                 decided.arms,
                 arm -> Exprs.text(arm.deletes() ? "DELETE" : "UPDATE"),
                 Exprs.nullOf(Type.varchar(6)))));

@@ -10,8 +10,12 @@ import org.proc2dbt.source.Name;
 import org.proc2dbt.source.Origin;
 import org.proc2dbt.sql.Alias;
 import org.proc2dbt.sql.Expr;
+import org.proc2dbt.sql.From;
+import org.proc2dbt.sql.Relation;
+import org.proc2dbt.sql.Select;
 import org.proc2dbt.sql.Table;
 import org.proc2dbt.sql.TableId;
+import org.proc2dbt.sql.Trees;
 
 /**
  * The rows that a run leaves in a table. {@code delta} is another way to leave the same rows, by
@@ -60,5 +64,11 @@ public record Output(Table table, Step rows, @Nullable Delta delta, Writes write
   /**
    * The stored rows, under {@code alias}, that meet the condition. {@code kept} holds the others.
    */
-  public record Deletion(Alias alias, Expr condition, Step kept) {}
+  public record Deletion(Alias alias, Expr condition, Step kept) {
+    public List<Relation> tested() {
+      return Trees.scans(Select.of("test", condition, null)).stream()
+          .map(From.Scan::relation)
+          .toList();
+    }
+  }
 }

@@ -12,6 +12,16 @@ public final class Comments {
   private static final Pattern DECORATION =
       Pattern.compile("^[\\s\\-=*#/_~+]+|[\\s\\-=*#/_~+]{2,}$");
 
+  /**
+   * What SSMS's template writes, and statements that are commented out. Neither describes the next
+   * one.
+   */
+  private static final Pattern NOISE =
+      Pattern.compile(
+          "SET NOCOUNT ON added to prevent extra result sets from|interfering with SELECT statements\\.|Insert statements for procedure here"
+              + "|Add the parameters for the stored procedure here"
+              + "|(?i:select (\\*|.{1,200} into #\\w+) from \\S+|(drop|truncate) table \\S+|print @\\w+;?)");
+
   private final SourceFile file;
   private final TreeMap<Integer, Span> unclaimed = new TreeMap<>();
 
@@ -34,7 +44,7 @@ public final class Comments {
         claimed.stream()
             .flatMap(comment -> comment.text().lines())
             .map(line -> DECORATION.matcher(line).replaceAll("").strip())
-            .filter(line -> !line.isEmpty())
+            .filter(line -> !line.isEmpty() && !NOISE.matcher(line).matches())
             .toList();
     claimed.clear();
     return lines;

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -47,7 +48,9 @@ record Bodies(
         .forEach(step -> stepNames.put(step, claim(names, step)));
     Map<List<Object>, Model.Import> imports = new LinkedHashMap<>();
     Set<Relation> large = new HashSet<>();
-    for (Relation relation : piece.reads.keySet()) {
+    Set<Relation> read = new LinkedHashSet<>(piece.reads.keySet());
+    deletions.forEach(each -> read.addAll(each.tested()));
+    for (Relation relation : read) {
       if (!(relation instanceof Recursion)
           && !(relation instanceof Step step && cuts.owners.get(step) == piece)) {
         add(relation, piece, names, imports);

@@ -47,7 +47,7 @@ import org.proc2dbt.sql.Type;
  * tables, one incremental model, or tables behind a gate.
  */
 final class JobPlanner {
-  private enum Shape {
+  enum Shape {
     REBUILD,
     ONE_TABLE,
     GATED
@@ -60,13 +60,13 @@ final class JobPlanner {
   final Set<Diagnostic> assumptions = new TreeSet<>();
   final Triage triage;
 
-  private final Estate estate;
+  final Estate estate;
   private final Job job;
-  private final String folder;
-  private final List<String> tags;
-  private final Map<TableId, Model> keptState = new TreeMap<>();
+  final String folder;
+  final List<String> tags;
+  final Map<TableId, Model> keptState = new TreeMap<>();
   private final Map<Step, Output> roots = new LinkedHashMap<>();
-  private final Map<Piece, Model> computedBy = new LinkedHashMap<>();
+  final Map<Piece, Model> computedBy = new LinkedHashMap<>();
   private final Names aliases = new Names();
 
   JobPlanner(Estate estate, Job job, List<String> tags, Binder binder) {
@@ -109,7 +109,7 @@ final class JobPlanner {
     Set<Piece> ahead = computedAhead(cuts.pieces, shape != Shape.GATED);
     cuts.pieces.forEach(piece -> computedBy.put(piece, model(piece, cuts, ahead.contains(piece))));
     fill(cuts, deletions, shape);
-    order(cuts, shape);
+    new Publishing(this).order(cuts, shape);
     if (!models.isEmpty()) {
       estate.folders.add(
           new Plan.Folder(
@@ -283,10 +283,7 @@ final class JobPlanner {
   private static Predicate<Step> standsAlone(List<Output.Deletion> deletions, List<Output> late) {
     Set<Relation> kept = deletions.stream().map(Output.Deletion::kept).collect(Collectors.toSet());
     Set<Relation> tested =
-        deletions.stream()
-            .flatMap(each -> Trees.scans(Select.of("test", each.condition(), null)).stream())
-            .map(From.Scan::relation)
-            .collect(Collectors.toSet());
+        deletions.stream().flatMap(each -> each.tested().stream()).collect(Collectors.toSet());
     return step ->
         !deletions.isEmpty()
             && !kept.contains(step)
@@ -361,7 +358,7 @@ final class JobPlanner {
     return model;
   }
 
-  private Model work(String name, String description) {
+  Model work(String name, String description) {
     Model model = estate.add(new Model(name, Layer.INTERMEDIATE, folder, description));
     models.add(model);
     return model;
@@ -423,120 +420,5 @@ final class JobPlanner {
     From.Scan scan = From.Scan.of(requireNonNull(clock.table));
     return Expr.Subquery.value(
         Select.of(scan.alias().items(clock.columns.subList(column, column + 1)), scan));
-  }
-
-  /** Makes every published table wait for all that may fail. */
-  private void order(Cuts cuts, Shape shape) {
-    List<Model> marts =
-        triage.outputs.stream()
-            .filter(output -> !output.isEarlyCounter())
-            .map(output -> requireNonNull(tables.get(output.table().id())))
-            .toList();
-    List<Model> first =
-        new ArrayList<>(
-            cuts.pieces.stream()
-                .filter(piece -> piece.raises || shape != Shape.REBUILD)
-                .map(computedBy::get)
-                .toList());
-    first.addAll(takeovers());
-    if (shape != Shape.REBUILD) {
-      holdFeedsStill();
-    }
-    if (shape == Shape.GATED) {
-      // Whatever reads a published table is built after the gate, from the old rows that the gate
-      // keeps.
-      Set<Model> behind = new HashSet<>(marts);
-      for (Model model : computedBy.values()) {
-        if (!Collections.disjoint(model.parents(), behind)) {
-          behind.add(model);
-        }
-      }
-      first.removeAll(behind);
-      gate(marts, lastOf(first));
-      return;
-    }
-    first.removeAll(shape == Shape.ONE_TABLE ? marts : List.of());
-    List<Model> direct = marts.stream().filter(first::contains).toList();
-    direct.forEach(
-        mart -> waitFor(mart, lastOf(first.stream().filter(each -> each != mart).toList())));
-    List<Model> last = lastOf(first);
-    marts.stream().filter(mart -> !direct.contains(mart)).forEach(mart -> waitFor(mart, last));
-  }
-
-  private static List<Model> lastOf(List<Model> models) {
-    Set<Model> earlier =
-        Model.withAncestors(models.stream().flatMap(model -> model.parents().stream()).toList());
-    return models.stream().filter(model -> !earlier.contains(model)).toList();
-  }
-
-  private static void waitFor(Model model, List<Model> others) {
-    Set<Model> already = others.isEmpty() ? Set.of() : Model.withAncestors(List.of(model));
-    others.stream().filter(other -> !already.contains(other)).forEach(model.after::add);
-  }
-
-  private void gate(List<Model> marts, List<Model> computed) {
-    Model gate =
-        estate.add(
-            new Model(
-                estate.names.claim(folder + "__checked"),
-                Layer.MARTS,
-                folder,
-                "The gate: no table of "
-                    + folder
-                    + " changes until all are computed and checked."));
-    Model commit =
-        estate.add(
-            new Model(
-                estate.names.claim(folder + "__committed"),
-                Layer.MARTS,
-                folder,
-                "The commit: all tables of "
-                    + folder
-                    + " are published, and the next build starts from them."));
-    List<Model> kept = marts.stream().filter(mart -> mart.keepsState).toList();
-    gate.body = new Model.Gate(kept, commit);
-    gate.after.addAll(computed);
-    commit.body = new Model.Commit(gate, kept);
-    commit.after.addAll(marts);
-    for (Model mart : marts) {
-      mart.after.add(gate);
-      mart.commit = commit;
-    }
-    models.addAll(List.of(gate, commit));
-  }
-
-  /** A table that the input never fills is probably still fed by another system. */
-  private List<Model> takeovers() {
-    List<Model> guards = new ArrayList<>();
-    for (Output output : triage.outputs) {
-      Model mart = keptState.get(output.table().id());
-      if (mart != null && !output.writes().fills()) {
-        Model guard =
-            work(
-                estate.names.claim("int_" + mart.name() + "__takeover"),
-                "Stops the build when "
-                    + output.table().id()
-                    + " changes after dbt has taken it over.");
-        guard.body = new Model.Takeover(estate.staging.source(output.table(), Set.of()), mart);
-        guards.add(guard);
-      }
-    }
-    return guards;
-  }
-
-  /**
-   * A retry repeats no model that passed, so a feed that several models read must not change under
-   * them.
-   */
-  private void holdFeedsStill() {
-    Set<Model> read = new HashSet<>();
-    for (Model model : computedBy.values()) {
-      for (Model parent : model.parents()) {
-        if (parent.layer() == Layer.STAGING && !read.add(parent)) {
-          parent.materialization = "table";
-          parent.tags.addAll(tags);
-        }
-      }
-    }
   }
 }

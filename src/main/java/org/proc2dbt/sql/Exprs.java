@@ -136,7 +136,11 @@ public final class Exprs {
         last = arm.result();
         break;
       } else if (!(arm.condition() instanceof Literal)) {
-        live.add(arm);
+        // An arm is only taken where its condition is true, so it need not say so.
+        live.add(
+            isCall(arm.condition(), Fn.IS_TRUE)
+                ? new When(arm.condition().children().get(0), arm.result())
+                : arm);
       }
     }
     if (last instanceof Expr.Case nested) {

@@ -161,8 +161,12 @@ final class Body extends Symbolic {
         && Scratch.suits(it.table())
         && isUnusedSoFar(it.table().id())) {
       ops.add(scratch.reset(it, path.when));
-    } else if (op instanceof Op.Drop it && it.table().isLocal()) {
-      // The binder has seen to it that nothing reads the table again.
+    } else if (op instanceof Op.Drop it && isUnusedSoFar(it.table())) {
+      scratch.drop(it, path.when);
+    } else if (op instanceof Op.Insert || op instanceof Op.Change) {
+      throw refusal(
+          op.origin(),
+          "In each round, this has an OUTPUT clause, changes rows through a common table, or is a MERGE whose rounds cannot be told apart.");
     } else if (op instanceof Op.Raise it) {
       effects.add(path.when);
       ops.add(
@@ -170,10 +174,11 @@ final class Body extends Symbolic {
       path.live = false;
     } else if (op instanceof Op.Try it && it.handler().isEmpty() && it.ifEngineRaises() == null) {
       run(it.body());
-    } else if (op instanceof Op.Reset || op instanceof Op.Drop || op instanceof Op.Reshape) {
-      throw refusal(
-          op.origin(),
-          "Each round returns a result set, or makes or empties a table that lasts, has a key or holds rows of the round before.");
+    } else if (op instanceof Op.Reset it) {
+      throw refusal(op.origin(), Scratch.objectionTo(it.table()));
+    } else if (op instanceof Op.Drop || op instanceof Op.Reshape) {
+      throw refusal(op.origin(), "Each round alters a table, or drops one that it has not made.");
+
     } else if (!(op instanceof Op.Begin)) {
       calls += op instanceof Op.Call ? 1 : 0;
       super.step(op);

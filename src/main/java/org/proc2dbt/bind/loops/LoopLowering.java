@@ -272,19 +272,8 @@ public final class LoopLowering {
         .filter(table -> !body.scratch.ids().contains(table))
         .forEach(table -> requireIndependent(table, keys));
     ops.addAll(body.ops(origin));
-    for (TableId table : body.scratch.ids()) {
-      if (body.scratch.has(table)) {
-        ops.add(
-            new Op.Refused(
-                refusal(
-                        "The rows that the last round leaves in "
-                            + table
-                            + " are read after the loop.")
-                    .causes(),
-                new Effects().add(table),
-                origin));
-      }
-    }
+    ops.addAll(body.scratch.afterLastRound(layers, origin.withoutComments()));
+
     for (Variable variable : body.starts.keySet()) {
       Expr end = body.end(variable);
       if (variable != Variable.ROW_COUNT && resolved.containsAll(dependencies(end))) {
