@@ -135,6 +135,7 @@
               <goal>shade</goal>
             </goals>
             <configuration>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
               <outputFile>${project.build.directory}/proc2dbt.jar</outputFile>
               <filters>
                 <filter>

@@ -44,7 +44,9 @@ SHAPES = [
     Shape("append, key checked", APPEND, "PRIMARY KEY", FRESH_IDS),
     Shape("upsert", MERGE, "PRIMARY KEY", HALF_KNOWN_IDS),
     Shape("window reload", WINDOW, "", FRESH_IDS, "{r}"),
-    Shape("gated", MERGE + "UPDATE dbo.mark SET batch = (SELECT MAX(batch) FROM dbo.feed);", "PRIMARY KEY", HALF_KNOWN_IDS),
+    Shape(
+        "gated", MERGE + "UPDATE dbo.mark SET batch = (SELECT MAX(batch) FROM dbo.feed);", "PRIMARY KEY", HALF_KNOWN_IDS
+    ),
 ]
 
 
@@ -83,7 +85,9 @@ def measure(shape: Shape, rows: int, rounds: int, folder: Path) -> tuple[float, 
     change = rows // 100
     for database in (legacy, migrated):
         fact = rows_of(rows, "i", f"i // {change}")
-        execute(database, f"create schema dbo; create table dbo.fact as {fact}; create table dbo.mark as select 0 batch")
+        execute(
+            database, f"create schema dbo; create table dbo.fact as {fact}; create table dbo.mark as select 0 batch"
+        )
     times = []
     for r in range(rounds + 1):
         feed = rows_of(change, shape.ids.format(rows=rows, change=change, r=r), shape.batch.format(r=r))

@@ -5,7 +5,9 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
@@ -203,6 +205,22 @@ class ProceduralTest {
         .load("dbo.rate_eur", "(1)")
         .load("dbo.rate_usd", "(2)")
         .build();
+  }
+
+  @Test
+  void manySingleRowInsertsAreOneList(@TempDir Path folder) {
+    String inserts =
+        IntStream.range(0, 1500)
+            .mapToObj(n -> "INSERT #t VALUES (" + n + ")\n")
+            .collect(Collectors.joining());
+    Migration.of(
+            folder,
+            "CREATE TABLE one (n int)\nGO\nCREATE PROC p AS CREATE TABLE #t (k int IDENTITY, n int PRIMARY KEY) INSERT #t SELECT n FROM one\n"
+                + inserts
+                + "SELECT COUNT(*), MAX(k - n), MIN(k - n) FROM #t")
+        .load("dbo.one", "(-1)")
+        .build()
+        .assertRows("dbo.p", "1501|2|2");
   }
 
   @ParameterizedTest

@@ -35,6 +35,8 @@ import org.proc2dbt.sql.Variable;
  * the highest key in use, the counter that the last build stored and a var set at cut-over.
  */
 final class Keys {
+  private static final int FEW_ROWS = 4;
+
   private static final Name LAST_KEY = new Name("last_key");
 
   private final Run run;
@@ -166,7 +168,11 @@ final class Keys {
 
   /** Numbers the rows of an insert. */
   Query numbered(Query query, Steps steps) {
-    if (query instanceof Query.Values values) {
+    if (query instanceof Query.Values values
+        && values.rows().size() > FEW_ROWS
+        && hasKeysByColumn(values)) {
+      return numberedByColumn(values, steps);
+    } else if (query instanceof Query.Values values) {
       return new Query.Values(
           values.names(),
           IntStream.range(0, values.rows().size())
@@ -200,6 +206,46 @@ final class Keys {
           "Keys can only be generated in the outermost select list.");
     }
     return numbered;
+  }
+
+  private static boolean takesKey(Expr value) {
+    return Trees.any(value, Expr.NextKey.class::isInstance);
+  }
+
+  private static boolean hasKeysByColumn(Query.Values values) {
+    List<Expr> first = values.rows().get(0);
+    return values.rows().stream()
+        .allMatch(
+            row ->
+                IntStream.range(0, row.size())
+                    .allMatch(
+                        at ->
+                            row.get(at).equals(first.get(at))
+                                || !(takesKey(row.get(at)) || takesKey(first.get(at)))));
+  }
+
+  /** A long list holds only each row's number, so that the last key is read once. */
+  private Query numberedByColumn(Query.Values values, Steps steps) {
+    List<Expr> first = values.rows().get(0);
+    List<List<Expr>> rows =
+        IntStream.range(0, values.rows().size())
+            .mapToObj(
+                at ->
+                    Exprs.map(
+                        values.rows().get(at),
+                        value -> takesKey(value) ? Exprs.number(at + 1L) : value))
+            .toList();
+    Select listed = Select.around(new Query.Values(values.names(), rows), "numbered");
+    return listed.withItems(
+        IntStream.range(0, first.size())
+            .mapToObj(
+                at -> {
+                  Query.Item item = listed.items().get(at);
+                  return takesKey(first.get(at))
+                      ? item.with(withKeys(first.get(at), next -> item.value(), steps))
+                      : item;
+                })
+            .toList());
   }
 
   private Expr withKeys(Expr value, Function<Expr.NextKey, Expr> place, Steps steps) {

@@ -1,11 +1,15 @@
 package org.proc2dbt.flow;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.proc2dbt.bind.Op;
 import org.proc2dbt.sql.Expr;
 import org.proc2dbt.sql.Exprs;
 import org.proc2dbt.sql.Query;
+import org.proc2dbt.sql.Select;
 import org.proc2dbt.sql.Trees;
 import org.proc2dbt.sql.Variable;
 
@@ -41,7 +45,8 @@ final class RowLists {
 
   /** Whether the rows are the same, and as valid, whichever rows of the list came before them. */
   private static boolean isIndependent(Op.Insert insert) {
-    return insert.rows() instanceof Query.Values values
+    Query.Values values = listOf(insert);
+    return values != null
         && insert.capture() == null
         && Trees.scans(values).isEmpty()
         && !Trees.any(
@@ -54,9 +59,20 @@ final class RowLists {
             .noneMatch(link -> link.parent().get().id().equals(insert.table().id()));
   }
 
+  private static Query.@Nullable Values listOf(Op.Insert insert) {
+    if (insert.rows() instanceof Select row
+        && row.from() == null
+        && row.isPlain()
+        && Exprs.isTrue(row.where())) {
+      return new Query.Values(
+          row.items().stream().map(Query.Item::name).toList(), List.of(row.values()));
+    }
+    return insert.rows() instanceof Query.Values values ? values : null;
+  }
+
   private static List<Op> join(List<Op> statements) {
     List<Query.Values> lists =
-        statements.stream().map(op -> (Query.Values) ((Op.Insert) op).rows()).toList();
+        statements.stream().map(op -> requireNonNull(listOf((Op.Insert) op))).toList();
     Op.Insert first = (Op.Insert) statements.get(0);
     Query.Values all =
         new Query.Values(

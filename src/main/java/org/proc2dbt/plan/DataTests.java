@@ -132,11 +132,11 @@ final class DataTests {
         && !parentColumn.type().isUnknown()
         && parent.columns.contains(parentColumn)) {
       Model.Relationship test =
-          (new Model.Relationship(
+          new Model.Relationship(
               column.name(),
               TextKeys.of(table.row().ref(column)),
               parent,
-              TextKeys.of(parentTable.row().ref(parentColumn))));
+              TextKeys.of(parentTable.row().ref(parentColumn)));
       // DDL may declare one foreign key twice, and dbt refuses a repeated test.
       if (!model.tests.contains(test)) {
         model.tests.add(test);

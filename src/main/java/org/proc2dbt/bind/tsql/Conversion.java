@@ -206,7 +206,7 @@ record Conversion(Frame frame, Use use, Span span, @Nullable Integer style, Stri
     Expr operand = cutsFraction ? Exprs.call(Fn.TRUNCATE, from, value) : value;
     int digits = from.wholeDigits() + (rounds ? 1 : 0);
     boolean fits =
-        from.isWhole() && to.isWhole()
+        (from.isWhole() && to.isWhole())
             ? from.size() <= to.size()
             : (!from.isFloating()
                 && (to.isWhole()

@@ -1,0 +1,54 @@
+package org.proc2dbt;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.proc2dbt.testing.Migration;
+
+class SampleTest {
+  private static Migration built(String name, Path folder) throws IOException {
+    Migration migration = new Migration(folder);
+    Path sample = Path.of("samples", name);
+    assertEquals(
+        0,
+        Migration.run(
+                "convert",
+                sample.resolve("sql").toString(),
+                "--out",
+                migration.project().toString())
+            .exit());
+    try (Stream<Path> days = Files.list(sample.resolve("data"))) {
+      for (Path day : days.sorted().toList()) {
+        migration.sql(Files.readString(day));
+        migration.build();
+      }
+    }
+    return migration;
+  }
+
+  @Test
+  void orders(@TempDir Path folder) throws IOException {
+    built("orders", folder)
+        .assertRows(
+            "dw.orders",
+            "2|web|10|2024-01-02|40.00",
+            "4|web|NULL|2024-01-03|22.50",
+            "501|store|11|2024-01-02|80.00");
+  }
+
+  @Test
+  void customers(@TempDir Path folder) throws IOException {
+    built("customers", folder)
+        .assertRows(
+            "dw.dim_customer",
+            "1|10|Ann|Oslo|1",
+            "2|11|Bo|Rome|0",
+            "3|11|Bo|Lima|1",
+            "4|12|Cy|NULL|1");
+  }
+}
