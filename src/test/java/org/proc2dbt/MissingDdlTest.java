@@ -21,17 +21,20 @@ class MissingDdlTest {
                 INSERT person (id, name) SELECT id, name FROM feed WHERE id IN (SELECT value FROM STRING_SPLIT(@ids, ','))
                 UPDATE person SET score = 2.9 WHERE name = 'ANN'
                 GO
-                CREATE PROC q AS SELECT * FROM feed WHERE name > 'B'
+                CREATE PROC q AS SELECT * FROM feed WHERE name > 'B' AND COALESCE(id, score) IN (SELECT value FROM STRING_SPLIT('2,', ','))
                 """);
     assertEquals(0, migration.convert().exit());
     migration.sql(
         """
         create schema dbo;
-        create table dbo.feed as from (values (1, 'ann ', 'x'), (2, 'bob', 'y')) v (id, name, extra);
+        create table dbo.feed as from (values (1, 'ann ', 5, 'x'), (2, 'bob', 6, 'y')) v (id, name, score, extra);
         create table dbo.person as select 7 id, 'Cy' as name, 1 score, date '2020-01-01' born
         """);
 
-    migration.build().assertRows("dbo.q", "2|bob|y");
+    migration.build();
+    assertEquals(
+        List.of("2|bob|6|y"),
+        migration.sql("select id, name, score, extra from " + migration.relationOf("dbo.q")));
     assertEquals(
         List.of("1|ann |2|NULL", "7|Cy|1|2020-01-01"),
         migration.sql("select id, name, score, born from " + migration.relationOf("dbo.person")));

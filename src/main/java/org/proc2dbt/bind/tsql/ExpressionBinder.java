@@ -339,10 +339,15 @@ record ExpressionBinder(Frame frame, Scope scope) {
     List<Expr> values =
         collated(List.of(syntax.operand()), List.of(bind(syntax.operand()), item.value()));
     Type unknown = values.get(0).type();
-    if (unknown.isUnknown() && unknown.openTable() != null && values.get(1).type().isText()) {
+    if (unknown.isUnknown() && values.get(1).type().isText()) {
       // The list takes the column's type. A warehouse does not convert it by itself.
 
-      values = List.of(values.get(0), Exprs.call(Fn.STORED_AS, unknown, values.get(1)));
+      values =
+          List.of(
+              values.get(0),
+              unknown.openTable() != null
+                  ? Exprs.call(Fn.STORED_AS, unknown, values.get(1))
+                  : Exprs.call(Fn.AS_TYPE_OF, unknown, values.get(1), values.get(0)));
     }
     List<Expr> keys =
         new Comparisons(frame, syntax.span()).keys(values, Comparisons.isOrdering(comparison));
