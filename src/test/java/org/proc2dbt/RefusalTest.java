@@ -80,6 +80,20 @@ class RefusalTest {
   }
 
   @Test
+  void functionWhoseValueDoublesInSizeIsRefused(@TempDir Path folder) {
+    Migration migration =
+        new Migration(folder)
+            .source(
+                TABLES
+                    + "CREATE FUNCTION f (@n int) RETURNS int AS BEGIN "
+                    + "IF @n > 1 SET @n = @n / 2 ".repeat(60)
+                    + "RETURN @n END\nGO\nCREATE PROC p AS SELECT dbo.f(id) FROM src");
+
+    assertEquals(1, migration.convert().exit());
+    assertEquals(List.of("unsupported-function"), migration.codes("dbo.p"));
+  }
+
+  @Test
   void syntaxErrorCostsOneProcedure(@TempDir Path folder) {
     Migration migration =
         new Migration(folder)

@@ -1,12 +1,15 @@
 package org.proc2dbt.bind;
 
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.proc2dbt.source.Code;
 import org.proc2dbt.source.Diagnostic;
 import org.proc2dbt.source.Name;
@@ -28,7 +31,7 @@ import org.proc2dbt.sql.Variable;
  * scalar function, whose body becomes one expression, and a loop, whose rounds become rows.
  */
 public class Symbolic {
-  private static final int LARGEST = 20_000;
+  private static final int LARGEST = 5_000;
 
   /** What each variable holds on one path, which is taken where {@code when} holds. */
   protected static final class Path {
@@ -49,6 +52,7 @@ public class Symbolic {
   private final Map<Variable, List<Diagnostic>> spoiled = new LinkedHashMap<>();
   private List<Path> returns = new ArrayList<>();
   private int jumps;
+  private final Set<Expr> measured = Collections.newSetFromMap(new IdentityHashMap<>());
 
   protected Symbolic(Code refusalCode) {
     this.refusalCode = refusalCode;
@@ -97,8 +101,19 @@ public class Symbolic {
     for (Op op : ops) {
       if (path.live) {
         step(op);
+        // Values are written into each other, so their size can double with each statement.
+        if (Stream.concat(Stream.of(path.when), path.values.values().stream())
+            .anyMatch(this::isTooLarge)) {
+          throw refusal(
+              op.origin(),
+              "The values up to here are too large to be written out wherever they are read.");
+        }
       }
     }
+  }
+
+  private boolean isTooLarge(Expr value) {
+    return measured.add(value) && Trees.size(value) > LARGEST;
   }
 
   protected void step(Op op) {
@@ -150,10 +165,8 @@ public class Symbolic {
 
   /** A value as it will be read later on. */
   protected Expr keep(Expr value, Name name, Origin origin) {
-    if (Trees.size(value) > LARGEST || Trees.any(value, each -> Exprs.isCall(each, Fn.NEW_UUID))) {
-      throw refusal(
-          origin,
-          "This value is too large, or too changeable, to be written out wherever it is read.");
+    if (Trees.any(value, each -> Exprs.isCall(each, Fn.NEW_UUID))) {
+      throw refusal(origin, "This value would differ wherever it is written out and read.");
     }
     return value;
   }
