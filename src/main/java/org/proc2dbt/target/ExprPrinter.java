@@ -1,0 +1,189 @@
+package org.proc2dbt.target;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import org.proc2dbt.sql.Expr;
+import org.proc2dbt.sql.Exprs;
+import org.proc2dbt.sql.Fn;
+import org.proc2dbt.sql.SortKey;
+import org.proc2dbt.sql.Type;
+import org.proc2dbt.target.Printed.Binding;
+
+/** Prints expressions. */
+record ExprPrinter(Target target, QueryPrinter queries) implements Expr.Visitor<Printed> {
+  Printed print(Expr expr) {
+    return target.rewritten(expr).accept(this);
+  }
+
+  Doc doc(Expr expr) {
+    Doc doc = print(expr).doc();
+    return doc instanceof Doc.Sequence ? Doc.group(doc) : doc;
+  }
+
+  Doc list(List<Expr> exprs) {
+    return Doc.commas(exprs.stream().map(this::doc).toList());
+  }
+
+  Doc order(List<SortKey> keys) {
+    // Where nulls go differs from engine to engine, and DuckDB has a setting for it.
+    return Doc.commas(
+        keys.stream()
+            .map(
+                key ->
+                    Doc.of(
+                        doc(key.value()),
+                        key.descending() ? " desc" : "",
+                        !key.value().nullable()
+                            ? ""
+                            : key.nullsFirst() ? " nulls first" : " nulls last"))
+            .toList());
+  }
+
+  @Override
+  public Printed literal(Expr.Literal literal) {
+    return LiteralText.sql(literal, target);
+  }
+
+  @Override
+  public Printed column(Expr.ColumnRef column) {
+    return Printed.atom(queries.column(column));
+  }
+
+  @Override
+  public Printed placeholder(Expr.Placeholder placeholder) {
+    throw new IllegalStateException("The flow stage left " + placeholder);
+  }
+
+  @Override
+  public Printed parameter(Expr.Parameter parameter) {
+    return Printed.atom(
+        Doc.macro(
+            "parameter", Doc.string(parameter.var()), Doc.string(parameter.type().toString())));
+  }
+
+  @Override
+  public Printed call(Expr.Call call) {
+    if (call.fn() == Fn.STORED_AS) {
+      return storedAs(call, requireNonNull(call.type().unstated()));
+    }
+    return target
+        .spelling(call.fn())
+        .spell(call, call.arguments().stream().map(this::print).toList());
+  }
+
+  @Override
+  public Printed aggregate(Expr.Aggregate aggregate) {
+    List<Printed> arguments =
+        new ArrayList<>(aggregate.arguments().stream().map(this::print).toList());
+    if (arguments.isEmpty() && aggregate.fn() == Fn.COUNT) {
+      arguments.add(Printed.atom("*"));
+    }
+    if (aggregate.distinct()) {
+      arguments.set(0, Printed.atom(Doc.of("distinct ", arguments.get(0).doc())));
+    }
+    if (aggregate.ignoreNulls() || !aggregate.order().isEmpty()) {
+      Doc suffix =
+          aggregate.ignoreNulls()
+              ? Doc.text(" ignore nulls")
+              : Doc.of(Doc.LINE, "order by ", Doc.group(order(aggregate.order())));
+      arguments.add(Printed.atom(Doc.of(arguments.remove(arguments.size() - 1).doc(), suffix)));
+    }
+    Printed call =
+        target
+            .spelling(aggregate.fn())
+            .spell(
+                new Expr.Call(aggregate.fn(), aggregate.arguments(), aggregate.type()), arguments);
+    return aggregate.over() == null
+        ? call
+        : Printed.atom(Doc.of(call.doc(), window(aggregate.over())));
+  }
+
+  private Doc window(Expr.Window window) {
+    List<Doc> clauses = new ArrayList<>();
+    if (!window.partition().isEmpty()) {
+      clauses.add(Doc.group("partition by", Doc.indented(Doc.LINE, list(window.partition()))));
+    }
+    if (!window.order().isEmpty()) {
+      clauses.add(Doc.group("order by", Doc.indented(Doc.LINE, order(window.order()))));
+    }
+    if (window.frame() != null) {
+      clauses.add(Doc.text(window.frame()));
+    }
+    return clauses.isEmpty()
+        ? Doc.text(" over ()")
+        : Doc.bracketed(" over ", Doc.join(Doc.LINE, clauses));
+  }
+
+  @Override
+  public Printed choice(Expr.Case choice) {
+    boolean typed = choice.results().stream().anyMatch(result -> !Exprs.isNull(result));
+    Function<Expr, Doc> result =
+        value -> typed && Exprs.isNull(value) ? Doc.text("null") : doc(value);
+    Doc gap = choice.arms().size() > 1 ? Doc.NEW_LINE : Doc.LINE;
+    List<Doc> arms = new ArrayList<>();
+    for (Expr.When arm : choice.arms()) {
+      arms.add(
+          Doc.of(
+              gap,
+              Doc.group(
+                  "when ",
+                  Doc.indented(
+                      doc(arm.condition()), Doc.LINE, "then ", result.apply(arm.result())))));
+    }
+    if (!Exprs.isNull(choice.otherwise())) {
+      arms.add(Doc.of(gap, "else ", result.apply(choice.otherwise())));
+    }
+    return Printed.atom(Doc.group("case", Doc.indented(Doc.sequence(arms)), gap, "end"));
+  }
+
+  @Override
+  public Printed cast(Expr.Cast cast) {
+    if (cast.mode() == Expr.Cast.Mode.IMPLIED) {
+      return print(cast.operand());
+    }
+    Doc operand = Exprs.isNull(cast.operand()) ? Doc.text("null") : doc(cast.operand());
+    return Printed.atom(
+        Doc.bracketed(
+            cast.mode() == Expr.Cast.Mode.LENIENT ? "try_cast" : "cast",
+            Doc.of(operand, " as " + target.type(cast.type()))));
+  }
+
+  @Override
+  public Printed subquery(Expr.Subquery subquery) {
+    Doc query =
+        Doc.bracketed(
+            "", queries.subquery(subquery.query(), subquery.kind() == Expr.Subquery.Kind.EXISTS));
+    if (subquery.operand() == null) {
+      return Printed.atom(
+          subquery.kind() == Expr.Subquery.Kind.EXISTS ? Doc.of("exists ", query) : query);
+    }
+    Printed operand = print(subquery.operand());
+    boolean any = subquery.kind() == Expr.Subquery.Kind.ANY;
+    if (any && subquery.comparison() == Fn.EQUAL) {
+      return new Printed(Doc.of(operand.above(Binding.TEST), " in ", query), Binding.TEST);
+    }
+    return target
+        .spelling(subquery.comparison())
+        .spell(
+            new Expr.Call(subquery.comparison(), List.of(), Type.BOOLEAN),
+            List.of(operand, Printed.atom(Doc.of(any ? "any " : "all ", query))));
+  }
+
+  private Printed storedAs(Expr.Call call, Type.Unstated column) {
+    Doc table = queries.witness(requireNonNull(column.table()));
+    if (call.type().is(Type.Kind.REST)) {
+      return Printed.atom(Doc.macro("no_other_columns", table, Doc.names(column.named())));
+    }
+    return target
+        .spelling(Fn.STORED_AS)
+        .spell(
+            call,
+            List.of(
+                Printed.atom(doc(call.argument(0))),
+                Printed.atom(table),
+                Printed.atom(Doc.string(column.column().text()))));
+  }
+}

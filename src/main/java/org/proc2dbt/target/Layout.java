@@ -1,0 +1,92 @@
+package org.proc2dbt.target;
+
+import java.util.Set;
+
+/** Lays a {@link Doc} out as a Jinja template. */
+public final class Layout {
+  private static final int WIDTH = 100;
+  private static final int INDENT = 4;
+
+  /** Deep nesting would otherwise make the text grow with its square. */
+  private static final int MOST_INDENT = 60;
+
+  private final StringBuilder out = new StringBuilder();
+  private final Set<String> macros;
+  private int lineStart;
+
+  private Layout(Set<String> macros) {
+    this.macros = macros;
+  }
+
+  /** The first line is indented too. The names of the macros that it calls are added to the set. */
+  public static String render(Doc doc, int depth, Set<String> macros) {
+    Layout layout = new Layout(macros);
+    layout.out.append(" ".repeat(depth * INDENT));
+    layout.write(doc, depth * INDENT, false, false);
+    return layout.out.toString();
+  }
+
+  private void write(Doc doc, int indent, boolean flat, boolean inString) {
+    if (doc instanceof Doc.Text text) {
+      out.append(inString ? Jinja.escaped(text.sql(), '"') : Jinja.literal(text.sql()));
+    } else if (doc instanceof Doc.Sequence sequence) {
+      for (Doc part : sequence.parts()) {
+        write(part, indent, flat, inString);
+      }
+    } else if (doc instanceof Doc.Break gap) {
+      gap(gap, indent, flat);
+    } else if (doc instanceof Doc.Group group) {
+      write(group.content(), indent, flat || fits(doc), inString);
+    } else if (doc instanceof Doc.Indented indented) {
+      write(indented.content(), indent + INDENT, flat, inString);
+    } else if (doc instanceof Doc.Raw raw) {
+      out.append("{{ ").append(raw.jinja()).append(" }}");
+    } else if (doc instanceof Doc.Macro macro) {
+      out.append(inString ? "\" ~ " : "{{ ");
+      call(macro, indent, flat);
+      out.append(inString ? " ~ \"" : " }}");
+    }
+  }
+
+  private boolean fits(Doc doc) {
+    return out.length() - lineStart + doc.width() <= WIDTH;
+  }
+
+  private void gap(Doc.Break gap, int indent, boolean flat) {
+    if (flat) {
+      out.append(gap.flat());
+      return;
+    }
+    while (out.length() > lineStart && out.charAt(out.length() - 1) == ' ') {
+      out.setLength(out.length() - 1);
+    }
+    lineStart = out.append('\n').length();
+    out.append(" ".repeat(Math.min(indent, MOST_INDENT)));
+  }
+
+  private void call(Doc.Macro macro, int indent, boolean inFlat) {
+    boolean flat =
+        inFlat || fits(macro) || macro.arguments().stream().allMatch(Doc.Raw.class::isInstance);
+    macros.add(macro.name());
+    out.append(macro.name()).append('(');
+    for (int at = 0; at < macro.arguments().size(); at++) {
+      out.append(at == 0 ? "" : ",");
+      gap((Doc.Break) (at == 0 ? Doc.SOFT_LINE : Doc.LINE), indent + INDENT, flat);
+      argument(macro.arguments().get(at), indent + INDENT, flat);
+    }
+    gap((Doc.Break) Doc.SOFT_LINE, indent, flat);
+    out.append(')');
+  }
+
+  private void argument(Doc argument, int indent, boolean flat) {
+    if (argument instanceof Doc.Raw raw) {
+      out.append(raw.jinja());
+    } else if (argument instanceof Doc.Macro inner) {
+      call(inner, indent, flat);
+    } else {
+      out.append('"');
+      write(argument, indent, flat, true);
+      out.append('"');
+    }
+  }
+}

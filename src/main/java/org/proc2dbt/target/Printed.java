@@ -1,0 +1,33 @@
+package org.proc2dbt.target;
+
+/** An expression's text, and how tightly its outermost operator binds. */
+record Printed(Doc doc, Binding binding) {
+  /**
+   * From loosest to tightest. Engines disagree about {@code ||} and the bit operators, so they
+   * stand apart.
+   */
+  enum Binding {
+    OR,
+    AND,
+    NOT,
+    TEST,
+    OTHER_OPERATOR,
+    SUM,
+    PRODUCT,
+    SIGN,
+    ATOM
+  }
+
+  static Printed atom(Doc doc) {
+    return new Printed(doc, Binding.ATOM);
+  }
+
+  static Printed atom(String sql) {
+    return atom(Doc.text(sql));
+  }
+
+  /** In brackets, unless it binds more tightly than this. */
+  Doc above(Binding other) {
+    return binding.compareTo(other) > 0 ? doc : Doc.bracketed("", doc);
+  }
+}
