@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.proc2dbt.bind.Op;
 import org.proc2dbt.source.Code;
@@ -274,17 +275,7 @@ final class Keys {
    */
   void advance(Set<KeyCounter> used, Table table, Step rows, Steps steps) {
     for (KeyCounter counter : used) {
-      Lazy<Expr> before = last(counter, run.state, steps);
-      String name = counter.id().name().slug();
-      run.state.lastKeys.put(
-          counter,
-          new Lazy<>(
-              () ->
-                  steps
-                      .withoutComments()
-                      .once(
-                          advanced(counter, before.get(), rowsIn(rows, steps)),
-                          name + "_last_key")));
+      moveOn(counter, () -> rowsIn(rows, steps), counter.id().name().slug() + "_last_key", steps);
     }
     KeyCounter identity = table.rules().identity();
     Lazy<Expr> earlier = run.state.lazyValue(Variable.LAST_KEY);
@@ -326,20 +317,22 @@ final class Keys {
         : steps.count(Select.all(rows), "count_" + rows.name());
   }
 
+  private void moveOn(KeyCounter counter, Supplier<Expr> count, String name, Steps steps) {
+    Lazy<Expr> before = last(counter, run.state, steps);
+    run.state.lastKeys.put(
+        counter,
+        new Lazy<>(
+            () ->
+                steps.withoutComments().once(advanced(counter, before.get(), count.get()), name)));
+  }
+
   /** SET @x = NEXT VALUE FOR ... */
   Expr take(Expr value, Steps steps) {
     Select row = Select.of("value", value, null);
     Set<KeyCounter> used = usedIn(row);
     Expr result = used.isEmpty() ? value : ((Select) numbered(row, steps)).values().get(0);
     for (KeyCounter counter : used) {
-      Lazy<Expr> before = last(counter, run.state, steps);
-      run.state.lastKeys.put(
-          counter,
-          new Lazy<>(
-              () ->
-                  steps
-                      .withoutComments()
-                      .once(advanced(counter, before.get(), Exprs.number(1)), "last_key")));
+      moveOn(counter, () -> Exprs.number(1), "last_key", steps);
     }
     return result;
   }

@@ -1,7 +1,5 @@
 package org.proc2dbt.settings;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.util.List;
@@ -37,10 +35,6 @@ public record Settings(
         new Estate(
             null, false, List.of(), List.of(), List.of(), List.of(), List.of(), Map.of(), Map.of(),
             Map.of(), Map.of(), false);
-  }
-
-  public static Settings of(List<Path> inputs, Path out) {
-    return new Settings(inputs, out, List.of(), false, "dbo", UTF_8, null, Estate.DEFAULT);
   }
 
   /** The encoding of a file with no byte-order mark: that of the first pattern that it matches. */
